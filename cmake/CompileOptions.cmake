@@ -1,0 +1,25 @@
+include(CheckCXXCompilerFlag)
+
+# Warnings for the project's own targets. They never reach users' code.
+function(orthobatch_warn target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
+  if(ORTHOBATCH_WARNINGS_AS_ERRORS)
+    target_compile_options(${target} PRIVATE -Werror)
+  endif()
+endfunction()
+
+# Flags for the kernels. None of them changes IEEE arithmetic, beyond fusing multiply-adds.
+function(orthobatch_optimise target)
+  # A parent project's -ffast-math would break the scaling and the detection of NaN.
+  set(candidates -fno-fast-math -fno-math-errno -ffp-contract=fast)
+  if(ORTHOBATCH_NATIVE AND NOT CMAKE_CROSSCOMPILING)
+    list(APPEND candidates -march=native -mprefer-vector-width=512)
+  endif()
+  foreach(flag IN LISTS candidates)
+    string(MAKE_C_IDENTIFIER "ORTHOBATCH_HAS${flag}" supported)
+    check_cxx_compiler_flag(${flag} ${supported})
+    if(${supported})
+      target_compile_options(${target} PRIVATE ${flag})
+    endif()
+  endforeach()
+endfunction()

@@ -1,0 +1,10 @@
+# Debian 12's Kokkos::kokkos names an include folder that doesn't exist, which fails CMake's generate step.
+if(Kokkos_INCLUDE_DIRS)
+  get_target_property(_orthobatch_includes Kokkos::kokkos INTERFACE_INCLUDE_DIRECTORIES)
+  foreach(_orthobatch_include IN LISTS _orthobatch_includes)
+    if(IS_ABSOLUTE "${_orthobatch_include}" AND NOT EXISTS "${_orthobatch_include}")
+      set_target_properties(Kokkos::kokkos PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${Kokkos_INCLUDE_DIRS}")
+    endif()
+  endforeach()
+  unset(_orthobatch_includes)
+endif()

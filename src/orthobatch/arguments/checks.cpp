@@ -1,0 +1,67 @@
+#include "orthobatch/arguments/checks.hpp"
+
+#include <stdexcept>
+
+#include "orthobatch/arguments/overlap.hpp"
+
+namespace orthobatch::detail {
+namespace {
+
+/// The entries of `values` for the axes that the array has.
+std::string listed(const Array& array, const Array::Extents& values) {
+  std::string text = "(";
+  for (int axis = 0; axis < array.rank; ++axis) {
+    if (axis > 0) text += ", ";
+    text += std::to_string(values[array.first_axis + axis]);
+  }
+  return text + ")";
+}
+
+std::string with_layout(const Array& array) {
+  return std::string(array.name) + " (extents " + listed(array, array.extents) + ", strides " +
+         listed(array, array.strides) + ")";
+}
+
+void require_memory(std::string_view routine, const Array& array) {
+  if (!array.empty() && array.data == nullptr) refuse(routine, with_layout(array) + " has no memory");
+}
+
+void require_apart(std::string_view routine, const Array& output, const Array& other) {
+  if (!overlap(output, other)) return;
+  refuse(routine, with_layout(output) + " overlaps " + with_layout(other) + ", but an output needs its own memory");
+}
+
+}  // namespace
+
+void refuse(std::string_view routine, const std::string& reason) {
+  throw std::invalid_argument("orthobatch::" + std::string(routine) + ": " + reason);
+}
+
+void require_extents(std::string_view routine, const Array& array, std::string_view rule,
+                     const Array::Extents& expected) {
+  if (!array.given || array.extents == expected) return;
+  std::string spelled = array.first_axis == 0 ? "batch" : "";
+  if (!spelled.empty() && !rule.empty()) spelled += ", ";
+  refuse(routine, std::string(array.name) + " has extents " + listed(array, array.extents) + ", but (" + spelled +
+                      std::string(rule) + ") is " + listed(array, expected));
+}
+
+void require_count(std::string_view routine, std::string_view name, std::int64_t value, std::int64_t limit) {
+  if (value >= 0 && value <= limit) return;
+  refuse(routine,
+         std::string(name) + " is " + std::to_string(value) + ", but must be from 0 to " + std::to_string(limit));
+}
+
+void require_disjoint(std::string_view routine, const Array& input, std::initializer_list<const Array*> outputs) {
+  require_memory(routine, input);
+  for (const auto* output = outputs.begin(); output != outputs.end(); ++output) {
+    require_memory(routine, **output);
+    if (overlaps_itself(**output)) {
+      refuse(routine, with_layout(**output) + " overlaps itself, but each element of an output needs its own memory");
+    }
+    require_apart(routine, **output, input);
+    for (const auto* other = outputs.begin(); other != output; ++other) require_apart(routine, **output, **other);
+  }
+}
+
+}  // namespace orthobatch::detail

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
+#define ORTHOBATCH_DEVICE_PASS
+#endif
+
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP)
+#define ORTHOBATCH_HAS_GPU
+static_assert(KOKKOS_VERSION >= 40500, "Orthobatch needs Kokkos 4.5 or later on a GPU");
+#endif
+
+// An array stays in registers only if every function that sees it is inlined and every loop unrolled.
+#define ORTHOBATCH_INLINE KOKKOS_FORCEINLINE_FUNCTION
+#define ORTHOBATCH_INLINE_LAMBDA __attribute__((always_inline))
+
+#if defined(ORTHOBATCH_DEVICE_PASS)
+#define ORTHOBATCH_UNROLL _Pragma("unroll")
+#elif defined(__clang__) || defined(__SANITIZE_ADDRESS__)
+#define ORTHOBATCH_UNROLL  // Clang unrolls these loops by itself; sanitized GCC builds can't afford to.
+#else
+#if defined(__NVCC__)
+#pragma nv_diag_suppress 1675  // nvcc doesn't know the pragma, but hands it on to GCC.
+#endif
+#define ORTHOBATCH_UNROLL _Pragma("GCC unroll 16")
+#endif
+
+// For a loop of few turns and unknown length, which a GPU compiler would unroll at a loss.
+#if defined(ORTHOBATCH_DEVICE_PASS)
+#define ORTHOBATCH_KEEP_LOOP _Pragma("unroll 1")
+#else
+#define ORTHOBATCH_KEEP_LOOP
+#endif

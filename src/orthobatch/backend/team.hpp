@@ -1,0 +1,92 @@
+// The collectives that Kokkos lacks. A team is `groups()` lane groups of `lanes()` threads each: Kokkos's
+// team size and vector length.
+#pragma once
+
+#include <concepts>
+
+#include "orthobatch/backend/real.hpp"
+
+namespace orthobatch::detail {
+
+/// `barrier` and `any` are called by all of the team, and both order its memory accesses. `shuffle_xor` and
+/// `sync_lanes` are called by all lane groups that share a warp. `lanes()` is a power of two.
+template <class Team>
+concept LaneTeam = requires(const Team& team, float value) {
+  { team.lane() } -> std::same_as<int>;
+  { team.lanes() } -> std::same_as<int>;
+  { team.group() } -> std::same_as<int>;
+  { team.groups() } -> std::same_as<int>;
+  { team.any(true) } -> std::same_as<bool>;
+  { team.shuffle_xor(value, 1) } -> std::same_as<float>;
+  team.sync_lanes();
+  team.barrier();
+};
+
+/// A team of one thread: a CPU core.
+struct SoloTeam {
+  static ORTHOBATCH_INLINE int lane() { return 0; }
+  static ORTHOBATCH_INLINE int lanes() { return 1; }
+  static ORTHOBATCH_INLINE int group() { return 0; }
+  static ORTHOBATCH_INLINE int groups() { return 1; }
+  static ORTHOBATCH_INLINE bool any(bool vote) { return vote; }
+  template <class Value>
+  static ORTHOBATCH_INLINE Value shuffle_xor(Value value, int /*distance*/) {
+    return value;
+  }
+  static ORTHOBATCH_INLINE void sync_lanes() {}
+  static ORTHOBATCH_INLINE void barrier() {}
+};
+
+#ifdef ORTHOBATCH_DEVICE_PASS
+
+/// The thread block of a Kokkos team kernel, whose shape is (vector length, team size).
+struct GpuTeam {
+  static ORTHOBATCH_INLINE int lane() { return static_cast<int>(threadIdx.x); }
+  static ORTHOBATCH_INLINE int lanes() { return static_cast<int>(blockDim.x); }
+  static ORTHOBATCH_INLINE int group() { return static_cast<int>(threadIdx.y); }
+  static ORTHOBATCH_INLINE int groups() { return static_cast<int>(blockDim.y); }
+  static ORTHOBATCH_INLINE bool any(bool vote) { return __syncthreads_or(vote) != 0; }
+  static ORTHOBATCH_INLINE void barrier() { __syncthreads(); }
+#ifdef __CUDA_ARCH__
+  template <class Value>
+  static ORTHOBATCH_INLINE Value shuffle_xor(Value value, int distance) {
+    return __shfl_xor_sync(0xffffffffU, value, distance);
+  }
+  static ORTHOBATCH_INLINE void sync_lanes() { __syncwarp(); }
+#else
+  template <class Value>
+  static ORTHOBATCH_INLINE Value shuffle_xor(Value value, int distance) {
+    return __shfl_xor(value, distance);
+  }
+  static ORTHOBATCH_INLINE void sync_lanes() {
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+    __builtin_amdgcn_wave_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+  }
+#endif
+};
+
+#else
+
+// Only so that a GPU kernel's text compiles in the host pass.
+using GpuTeam = SoloTeam;
+
+#endif
+
+template <class Exec>
+inline constexpr bool is_gpu = !std::same_as<typename Exec::memory_space, Kokkos::HostSpace>;
+
+template <class Exec>
+using TeamOf = std::conditional_t<is_gpu<Exec>, GpuTeam, SoloTeam>;
+
+template <LaneTeam Team>
+ORTHOBATCH_INLINE int thread_index(const Team& team) {
+  return team.group() * team.lanes() + team.lane();
+}
+
+template <LaneTeam Team>
+ORTHOBATCH_INLINE int thread_count(const Team& team) {
+  return team.groups() * team.lanes();
+}
+
+}  // namespace orthobatch::detail

@@ -1,0 +1,105 @@
+// What each team of each route does, built from a schedule. Tests run these on emulated teams.
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "orthobatch/backend/launch.hpp"
+#include "orthobatch/jacobi/memory_jacobi.hpp"
+#include "orthobatch/jacobi/register_jacobi.hpp"
+#include "orthobatch/plan/svd_schedule.hpp"
+#include "orthobatch/plan/tuning.hpp"
+
+namespace orthobatch::detail {
+
+/// Calls `use(std::integral_constant<int, variant>)`, which turns a table's row into a template argument.
+template <int Count, class Use>
+void with_variant(int variant, const Use& use) {
+  [&]<int... Row>(std::integer_sequence<int, Row...>) {
+    ((variant == Row ? use(std::integral_constant<int, Row>{}) : void()), ...);
+  }(std::make_integer_sequence<int, Count>{});
+}
+
+template <SupportedScalar Scalar>
+inline constexpr int rung_count = static_cast<int>(rungs_of(kind_of<Scalar>).size());
+
+template <SupportedScalar Scalar, int Variant>
+struct RegisterKernel {
+  static constexpr Rung rung = rungs_of(kind_of<Scalar>)[Variant];
+  static constexpr bool has_ring = rung.columns == ring_columns;
+
+  RegisterKernel(const JacobiProblem<Scalar>& problem, const SvdSchedule& schedule)
+      : task{problem, register_layout(kind_of<Scalar>, problem.shape, rungs_of(kind_of<Scalar>)[Variant],
+                                      schedule.lanes, schedule.matrices, schedule.tile_columns)} {}
+
+  template <LaneTeam Team>
+  ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* scratch) const {
+    const RegisterSeat<Team> seat{team, task.layout, scratch, has_ring ? task.layout.groups : 1};
+    RegisterJacobi<Scalar, rung, Team>(task, seat, team_index).run();
+  }
+
+  RegisterTask<Scalar> task;
+};
+
+template <SupportedScalar Scalar, int Variant>
+struct PackedKernel {
+  static constexpr int block = pack_blocks[Variant].block;
+
+  PackedKernel(const JacobiProblem<Scalar>& problem, const SvdSchedule& schedule)
+      : problem(problem), layout(memory_layout(kind_of<Scalar>, problem.shape, schedule.matrices, block)) {}
+
+  KOKKOS_INLINE_FUNCTION void operator()(const SoloTeam& team, int team_index, std::byte* /*scratch*/) const {
+    with_stack_memory(layout.bytes, [&](std::byte* memory) {
+      using Real = Pack<RealOf<Scalar>>;
+      const std::int64_t first_matrix = std::int64_t{team_index} * RealTraits<Real>::width;
+      MemoryJacobi<Scalar, Real, block, SoloTeam>(problem, layout, team, memory, first_matrix).run();
+    });
+  }
+
+  JacobiProblem<Scalar> problem;
+  MemoryLayout layout;
+};
+
+template <SupportedScalar Scalar>
+struct TeamKernel {
+  TeamKernel(const JacobiProblem<Scalar>& problem, const SvdSchedule& schedule, std::byte* workspace)
+      : problem(problem),
+        layout(memory_layout(kind_of<Scalar>, problem.shape, 1, team_block)),
+        workspace(workspace),
+        teams(schedule.teams) {}
+
+  template <LaneTeam Team>
+  ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* /*scratch*/) const {
+    std::byte* memory = workspace + team_index * layout.bytes;
+    for (std::int64_t matrix = team_index; matrix < problem.shape.batch; matrix += teams) {
+      MemoryJacobi<Scalar, RealOf<Scalar>, team_block, Team>(problem, layout, team, memory, matrix).run();
+    }
+  }
+
+  JacobiProblem<Scalar> problem;
+  MemoryLayout layout;
+  std::byte* workspace;
+  int teams;
+};
+
+/// Matrices without columns: a full basis is the identity. One call writes one of a matrix's basis vectors,
+/// or its status.
+template <SupportedScalar Scalar>
+struct EmptyKernel {
+  SvdShape shape;
+  SvdArrays<Scalar> arrays;
+
+  [[nodiscard]] std::int64_t calls() const { return shape.batch * (shape.left_columns + 1); }
+
+  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t call) const {
+    const std::int64_t matrix = call % shape.batch;
+    const auto column = static_cast<int>(call / shape.batch);
+    if (column < shape.left_columns) {
+      for (int row = 0; row < shape.rows; ++row) arrays.left[matrix](row, column) = row == column ? 1 : 0;
+    } else if (arrays.status.wanted()) {
+      arrays.status[matrix](0, 0) = Status::Ok;
+    }
+  }
+};
+
+}  // namespace orthobatch::detail

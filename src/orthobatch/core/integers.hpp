@@ -1,0 +1,41 @@
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+#include <utility>
+
+#include "orthobatch/backend/macros.hpp"
+
+namespace orthobatch::detail {
+
+template <std::integral Integer>
+ORTHOBATCH_INLINE constexpr Integer divide_up(Integer count, std::type_identity_t<Integer> divisor) {
+  return (count + divisor - 1) / divisor;
+}
+
+template <std::integral Integer>
+ORTHOBATCH_INLINE constexpr Integer round_up(Integer count, std::type_identity_t<Integer> multiple) {
+  return divide_up(count, multiple) * multiple;
+}
+
+template <std::integral Integer>
+ORTHOBATCH_INLINE constexpr Integer at_most(Integer count, std::type_identity_t<Integer> limit) {
+  return count < limit ? count : limit;
+}
+
+/// Hands out aligned offsets into a block of scratch or workspace.
+class ByteCursor {
+ public:
+  explicit constexpr ByteCursor(std::size_t alignment) : alignment_(alignment) {}
+
+  constexpr std::size_t take(std::size_t bytes) {
+    return std::exchange(end_, end_ + round_up(bytes, alignment_));
+  }
+  [[nodiscard]] constexpr std::size_t end() const { return end_; }
+
+ private:
+  std::size_t alignment_;
+  std::size_t end_ = 0;
+};
+
+}  // namespace orthobatch::detail

@@ -1,0 +1,71 @@
+// Reductions over the lanes of a group and over the rows of a column.
+#pragma once
+
+#include "orthobatch/backend/team.hpp"
+#include "orthobatch/core/integers.hpp"
+#include "orthobatch/core/number.hpp"
+
+namespace orthobatch::detail {
+
+struct Sum {
+  template <class Value>
+  ORTHOBATCH_INLINE Value operator()(const Value& a, const Value& b) const {
+    return a + b;
+  }
+};
+
+struct Largest {
+  template <class Real>
+  ORTHOBATCH_INLINE Real operator()(const Real& a, const Real& b) const {
+    return larger(a, b);
+  }
+};
+
+struct Smallest {
+  template <class Real>
+  ORTHOBATCH_INLINE Real operator()(const Real& a, const Real& b) const {
+    return smaller(a, b);
+  }
+};
+
+/// Combines each of `values` over the lanes of a group. Every lane ends with the same bits.
+/// Collective: every group of the warp calls it.
+template <LaneTeam Team, class Number, int Count, class Combine>
+ORTHOBATCH_INLINE void reduce_lanes(const Team& team, Number (&values)[Count], const Combine& combine) {
+  ORTHOBATCH_KEEP_LOOP
+  for (int distance = team.lanes() >> 1; distance > 0; distance >>= 1) {
+    const auto fetch = [&](const RealOf<Number>& part) { return team.shuffle_xor(part, distance); };
+    ORTHOBATCH_UNROLL
+    for (int i = 0; i < Count; ++i) values[i] = combine(values[i], map_parts(values[i], fetch));
+  }
+}
+
+/// How many terms a running sum may take before it is added to the total. About sqrt(terms), which keeps
+/// the error of a long column of equal entries near sqrt(terms) eps and not terms eps.
+ORTHOBATCH_INLINE int summation_block(int terms) {
+  int block = 64;
+  while (block * block < terms && block < 32768) block *= 2;
+  return block;
+}
+
+/// Sums over the rows of a group's column: `add(row, sums)` adds one row's terms to `Count` sums.
+/// Lane l visits rows l, l + lanes, and so on. Collective, as `reduce_lanes` is.
+template <LaneTeam Team, class Number, int Count, class Add>
+ORTHOBATCH_INLINE void sum_rows(const Team& team, int rows, Number (&totals)[Count], const Add& add) {
+  const auto sum_block = [&](int first, int end, Number(&sums)[Count]) ORTHOBATCH_INLINE_LAMBDA {
+    ORTHOBATCH_UNROLL
+    for (int i = 0; i < Count; ++i) sums[i] = from_real<Number>(0);
+    for (int row = first + team.lane(); row < end; row += team.lanes()) add(row, sums);
+  };
+  const int span = summation_block(rows / team.lanes()) * team.lanes();
+  sum_block(0, at_most(rows, span), totals);
+  for (int first = span; first < rows; first += span) {
+    Number sums[Count];
+    sum_block(first, at_most(rows, first + span), sums);
+    ORTHOBATCH_UNROLL
+    for (int i = 0; i < Count; ++i) totals[i] = totals[i] + sums[i];
+  }
+  reduce_lanes(team, totals, Sum{});
+}
+
+}  // namespace orthobatch::detail

@@ -1,0 +1,37 @@
+// Strided descriptors of users' data. They let one compiled kernel serve every layout.
+#pragma once
+
+#include <cstdint>
+
+#include "orthobatch/backend/macros.hpp"
+
+namespace orthobatch::detail {
+
+template <class Value>
+struct MatrixReference {
+  Value* data;
+  std::int64_t row_stride;
+  std::int64_t column_stride;
+
+  ORTHOBATCH_INLINE Value& operator()(int row, int column) const {
+    return data[row * row_stride + column * column_stride];
+  }
+};
+
+/// A batch of matrices, vectors or single values; the strides that it lacks are zero.
+/// A null `data` is an output that is not wanted.
+template <class Value>
+struct BatchReference {
+  Value* data = nullptr;
+  std::int64_t matrix_stride = 0;
+  std::int64_t row_stride = 0;
+  std::int64_t column_stride = 0;
+
+  [[nodiscard]] ORTHOBATCH_INLINE bool wanted() const { return data != nullptr; }
+  ORTHOBATCH_INLINE MatrixReference<Value> operator[](std::int64_t matrix) const {
+    return {data + matrix * matrix_stride, row_stride, column_stride};
+  }
+  [[nodiscard]] BatchReference transposed() const { return {data, matrix_stride, column_stride, row_stride}; }
+};
+
+}  // namespace orthobatch::detail

@@ -1,0 +1,58 @@
+// Exact scaling by powers of two, which keeps squares of entries in range.
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+
+#include "orthobatch/core/number.hpp"
+
+namespace orthobatch::detail {
+
+/// Folds an entry into the largest power of two seen so far. A NaN or Inf makes that infinite.
+template <class Number>
+ORTHOBATCH_INLINE RealOf<Number> larger_power(const RealOf<Number>& largest, const Number& entry) {
+  const auto power = [](const RealOf<Number>& part) ORTHOBATCH_INLINE_LAMBDA { return power_floor(part); };
+  return larger(largest, magnitude(map_parts(entry, power)));
+}
+
+/// Where a matrix's largest entry is put: as high as leaves its squared Frobenius norm 2^30 below overflow.
+/// That leaves the most room for small columns, whatever the largest one is.
+template <std::floating_point Float>
+Float scaling_target(int rows, int columns) {
+  const auto parts = 2 * static_cast<std::uint64_t>(rows) * static_cast<std::uint64_t>(columns);
+  const int headroom = 30 + static_cast<int>(std::bit_width(parts));
+  return std::ldexp(Float{1}, (Limits<Float>::exponent_bias + 1 - headroom) / 2 - 1);
+}
+
+template <class Real>
+struct MatrixScale {
+  MaskOf<Real> finite;
+  Real factor;
+
+  /// A non-finite matrix becomes zero, so that it costs no sweeps and spoils no neighbour.
+  template <class Number>
+  [[nodiscard]] ORTHOBATCH_INLINE Number apply(const Number& entry) const {
+    return map_parts(entry, [this](const Real& part) ORTHOBATCH_INLINE_LAMBDA {
+      return select(finite, part * factor, Real(0));
+    });
+  }
+};
+
+/// `largest` is the `larger_power` of all entries.
+template <class Real>
+ORTHOBATCH_INLINE MatrixScale<Real> choose_scale(const Real& largest, FloatOf<Real> target) {
+  using Float = FloatOf<Real>;
+  const auto finite = largest < Real(Limits<Float>::infinity);
+  // The factor must be representable. A matrix that small has no entry whose scaled square underflows.
+  const Real bounded = larger(largest, Real(target * Limits<Float>::smallest_normal));
+  return {finite, select(finite, Real(target) / bounded, Real(1))};
+}
+
+/// The power of two that brings a column's largest entry to [1, 2), for a sum of squares that can't underflow.
+template <class Real>
+ORTHOBATCH_INLINE Real column_boost(const Real& largest_magnitude) {
+  return power_reciprocal(larger(largest_magnitude, Real(Limits<FloatOf<Real>>::smallest_normal)));
+}
+
+}  // namespace orthobatch::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "orthobatch/core/references.hpp"
+#include "orthobatch/core/scalars.hpp"
+#include "orthobatch/core/status.hpp"
+
+namespace orthobatch {
+
+/// Which singular vectors of one side are wanted: none, a full basis, or the first min(m, n).
+enum class SvdVectors { None, All, Thin };
+
+/// `Auto` takes the fastest route for the shape. `DivideAndConquer` and `BidiagonalQr` are not built yet.
+enum class SvdMethod { Auto, Jacobi, DivideAndConquer, BidiagonalQr };
+
+struct SvdOptions {
+  SvdMethod method = SvdMethod::Auto;
+  /// Columns count as orthogonal below this cosine. 0, or anything less than the default, is the default:
+  /// max(3, sqrt(max(m, n))) eps. Must be below 1.
+  double tolerance = 0;
+  /// A matrix that needs more Jacobi sweeps gets `Status::NotConverged`. At least 1.
+  int max_sweeps = 60;
+  /// The vectors of values up to `zero_multiplier` eps S(0) are replaced by a fresh orthonormal completion.
+  double zero_multiplier = 0;
+  /// A batch whose workspace would be larger is worked through in parts. One matrix's is always granted.
+  std::size_t max_workspace_bytes = std::size_t{1} << 31U;
+};
+
+namespace detail {
+
+/// The shape that kernels see, with rows >= columns: a wide matrix is transposed by swapping its strides.
+struct SvdShape {
+  std::int64_t batch = 0;
+  int rows = 0;
+  int columns = 0;
+  int left_columns = 0;  ///< 0, `columns` or `rows`.
+  bool with_right = false;
+};
+
+/// input = left diag(values) right^T, where `right` is columns x columns. The plain transpose makes the wide
+/// case a swap of `left` and `right`, with nothing to conjugate.
+template <SupportedScalar Scalar>
+struct SvdArrays {
+  BatchReference<const Scalar> input;
+  BatchReference<Scalar> left;
+  BatchReference<RealOf<Scalar>> values;
+  BatchReference<Scalar> right;
+  BatchReference<Status> status;
+};
+
+}  // namespace detail
+}  // namespace orthobatch

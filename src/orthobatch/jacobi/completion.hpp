@@ -1,0 +1,119 @@
+// Completes orthonormal columns in memory to a larger orthonormal set, by Gram-Schmidt twice on unit vectors.
+#pragma once
+
+#include "orthobatch/core/reductions.hpp"
+#include "orthobatch/core/references.hpp"
+
+namespace orthobatch::detail {
+
+/// One matrix's basis, and the threads that share it. A team may hold several.
+template <SupportedScalar Scalar>
+struct Completion {
+  using Number = NumberOf<Scalar>;
+  using Real = RealOf<Scalar>;
+
+  MatrixReference<Scalar> basis;
+  int rows;
+  int given;    ///< Columns that the caller has written; `missing` marks those among them to replace.
+  int columns;  ///< All columns from `given` on are built.
+  int thread;
+  int threads;
+  const bool* missing;
+  Number* products;   ///< Work: one for each column.
+  Real* row_weights;  ///< Work: one for each row.
+
+  /// Called by the whole team, after a barrier; it ends with one. The threads of a slot without a matrix pass
+  /// `present` false. A `blank` matrix only gets NaN in its further columns.
+  template <LaneTeam Team>
+  KOKKOS_INLINE_FUNCTION void run(const Team& team, bool present, bool blank) const {
+    if (present) clear(blank);
+    for (int column = 0; column < columns; ++column) {
+      const bool active = present && !blank && builds(column);
+      if (!team.any(active)) continue;
+      const int pivot = active ? lightest_row() : 0;
+      if (active) project_unit_vector(column, pivot);
+      team.barrier();
+      if (active) multiply_all(column);
+      team.barrier();
+      if (active) project_again(column);
+    }
+    team.barrier();
+  }
+
+ private:
+  [[nodiscard]] ORTHOBATCH_INLINE bool builds(int column) const { return column >= given || missing[column]; }
+  [[nodiscard]] ORTHOBATCH_INLINE Number at(int row, int column) const { return to_number(basis(row, column)); }
+  /// Columns from here on are still zero while `column` is built.
+  [[nodiscard]] ORTHOBATCH_INLINE int filled(int column) const { return column < given ? given : column + 1; }
+
+  ORTHOBATCH_INLINE void clear(bool blank) const {
+    const Number fill = map_parts(Number{}, [blank](Real) { return blank ? Limits<Real>::nan : Real{0}; });
+    for (int row = thread; row < rows; row += threads) {
+      Real weight = 0;
+      for (int column = 0; column < columns; ++column) {
+        if (builds(column)) {
+          basis(row, column) = to_scalar<Scalar>(fill);
+        } else {
+          weight = add_square(weight, at(row, column));
+        }
+      }
+      row_weights[row] = weight;
+    }
+  }
+
+  /// The unit vector that the basis covers least: it keeps a squared residual of 1 / rows or more. The weights
+  /// sum to less than `columns`, so twice that many rows hold one below 1/2.
+  [[nodiscard]] ORTHOBATCH_INLINE int lightest_row() const {
+    int lightest = 0;
+    Real least = row_weights[0];
+    for (int row = 1; row < at_most(rows, 2 * columns); ++row) {
+      const Real weight = row_weights[row];
+      lightest = weight < least ? row : lightest;
+      least = smaller(weight, least);
+    }
+    return lightest;
+  }
+
+  /// Sums `term(sum, other)` over the filled columns but `column`.
+  template <class Value, class Term>
+  ORTHOBATCH_INLINE Value sum_others(int column, const Term& term) const {
+    Value before{};
+    Value after{};
+    for (int other = 0; other < column; ++other) before = term(before, other);
+    for (int other = column + 1; other < filled(column); ++other) after = term(after, other);
+    return before + after;
+  }
+
+  ORTHOBATCH_INLINE void project_unit_vector(int column, int pivot) const {
+    for (int row = thread; row < rows; row += threads) {
+      const auto covered = sum_others<Number>(column, [&](const Number& sum, int other) {
+        return add_product(sum, at(row, other), conjugate(at(pivot, other)));
+      });
+      basis(row, column) = to_scalar<Scalar>(from_real<Number>(row == pivot ? 1 : 0) + -covered);
+    }
+  }
+
+  ORTHOBATCH_INLINE void multiply_all(int column) const {
+    for (int other = thread; other < filled(column); other += threads) {
+      Number product[1];
+      sum_rows(SoloTeam{}, rows, product, [&](int row, Number(&sum)[1]) {
+        sum[0] = add_product(sum[0], conjugate(at(row, other)), at(row, column));
+      });
+      products[other] = product[0];
+    }
+  }
+
+  /// The second projection removes rounding error only, so it changes the norm by less than rounding does.
+  ORTHOBATCH_INLINE void project_again(int column) const {
+    const Real factor = 1 / square_root(magnitude(products[column]));
+    for (int row = thread; row < rows; row += threads) {
+      const auto covered = sum_others<Number>(
+          column, [&](const Number& sum, int other) { return add_product(sum, at(row, other), products[other]); });
+      const Number entry = (at(row, column) + -covered) * factor;
+      basis(row, column) = to_scalar<Scalar>(entry);
+      row_weights[row] = add_square(row_weights[row], entry);
+    }
+  }
+};
+
+}  // namespace orthobatch::detail

@@ -1,0 +1,49 @@
+// Where the memory kernel keeps one matrix, or one pack of matrices.
+#pragma once
+
+#include <cstddef>
+
+#include "orthobatch/core/integers.hpp"
+#include "orthobatch/core/svd_problem.hpp"
+
+namespace orthobatch::detail {
+
+struct MemoryLayout {
+  int blocks = 0;          ///< Of columns, the last one padded with zeros.
+  int padded_columns = 0;  ///< An even number of blocks.
+  int entries = 0;         ///< Of a column: its rows of A, then those of V.
+  int column_stride = 0;
+
+  // Offsets in bytes. The columns come first.
+  std::size_t states = 0;
+  std::size_t column_values = 0;
+  std::size_t results = 0;
+  std::size_t row_values = 0;
+  std::size_t products = 0;
+  std::size_t missing = 0;
+  std::size_t bytes = 0;
+};
+
+/// `width` is the number of matrices in a pack, and `block` the columns of a block.
+inline MemoryLayout memory_layout(ScalarKind scalar, const SvdShape& shape, int width, int block) {
+  MemoryLayout layout;
+  layout.blocks = divide_up(shape.columns, block);
+  layout.padded_columns = round_up(layout.blocks, 2) * block;
+  layout.entries = shape.rows + (shape.with_right ? shape.columns : 0);
+  layout.column_stride = layout.entries | 1;  // Odd, so that columns don't compete for cache sets.
+
+  const std::size_t real = width * scalar.real_bytes;
+  const std::size_t columns = layout.padded_columns;
+  ByteCursor cursor(64);
+  cursor.take(columns * layout.column_stride * width * scalar.bytes());
+  layout.states = cursor.take(columns * 2 * real);
+  layout.column_values = cursor.take(columns * real);
+  layout.results = cursor.take(columns * 3 * real);
+  layout.row_values = cursor.take(shape.rows * real);
+  layout.products = cursor.take(shape.left_columns * scalar.bytes());
+  layout.missing = cursor.take(columns * width * sizeof(bool));
+  layout.bytes = cursor.end();
+  return layout;
+}
+
+}  // namespace orthobatch::detail

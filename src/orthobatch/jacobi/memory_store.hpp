@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+
+#include "orthobatch/core/reductions.hpp"
+#include "orthobatch/jacobi/memory_layout.hpp"
+#include "orthobatch/jacobi/rotation.hpp"
+
+namespace orthobatch::detail {
+
+/// A team's working copy of its matrix, and loops over it. A lane group takes whole columns, and its lanes
+/// take the rows in turn. Groups must be whole warps, as they run loops of different lengths.
+template <class Number, LaneTeam Team>
+struct MemoryStore {
+  using Real = RealOf<Number>;
+
+  const Team& team;
+  const MemoryLayout& layout;
+  std::byte* memory;
+  int rows;
+  int columns;
+
+  template <class Value>
+  [[nodiscard]] ORTHOBATCH_INLINE Value* at(std::size_t offset) const {
+    return reinterpret_cast<Value*>(memory + offset);
+  }
+  [[nodiscard]] ORTHOBATCH_INLINE Number* column(int index) const {
+    return at<Number>(0) + static_cast<std::ptrdiff_t>(index) * layout.column_stride;
+  }
+  [[nodiscard]] ORTHOBATCH_INLINE ColumnState<Real>& state(int index) const {
+    return at<ColumnState<Real>>(layout.states)[index];
+  }
+  /// One real for each column, for what the team's groups have to tell each other.
+  [[nodiscard]] ORTHOBATCH_INLINE Real& column_value(int index) const {
+    return at<Real>(layout.column_values)[index];
+  }
+
+  /// Ends with a barrier.
+  template <class Visit>
+  ORTHOBATCH_INLINE void for_columns(int count, const Visit& visit) const {
+    for (int index = team.group(); index < count; index += team.groups()) visit(index);
+    team.barrier();
+  }
+
+  template <class Visit>
+  ORTHOBATCH_INLINE void for_rows(int count, const Visit& visit) const {
+    for (int row = team.lane(); row < count; row += team.lanes()) visit(row);
+  }
+
+  /// One lane writes what all lanes of the group agree on, once they have all read the old value.
+  template <class Value>
+  ORTHOBATCH_INLINE void publish(Value& target, const Value& value) const {
+    team.sync_lanes();
+    if (team.lane() == 0) target = value;
+    team.sync_lanes();
+  }
+
+  /// The largest of zero and `measure(row)`.
+  template <class Measure>
+  ORTHOBATCH_INLINE Real largest_in_rows(const Measure& measure) const {
+    Real largest[1] = {Real(0)};
+    for_rows(rows, [&](int row) ORTHOBATCH_INLINE_LAMBDA { largest[0] = larger(largest[0], measure(row)); });
+    reduce_lanes(team, largest, Largest{});
+    return largest[0];
+  }
+
+  template <class Entry>
+  ORTHOBATCH_INLINE Real sum_squares(int count, const Entry& entry) const {
+    Real total[1];
+    sum_rows(team, count, total,
+             [&](int row, Real(&sum)[1]) ORTHOBATCH_INLINE_LAMBDA { sum[0] = add_square(sum[0], entry(row)); });
+    return total[0];
+  }
+
+  /// Called by the whole team after the values were published. Ends with a barrier.
+  [[nodiscard]] ORTHOBATCH_INLINE Real largest_column_value() const {
+    Real largest(0);
+    for (int index = 0; index < columns; ++index) largest = larger(largest, column_value(index));
+    team.barrier();
+    return largest;
+  }
+};
+
+}  // namespace orthobatch::detail

@@ -1,0 +1,212 @@
+// The Jacobi iteration on columns in memory, with run-time sizes. A lane group takes two blocks of columns at a
+// time. Each pass over their rows of A applies one round's rotations and sums the next round's products, and
+// one pass over V applies all the rounds.
+#pragma once
+
+#include "orthobatch/jacobi/collapse.hpp"
+#include "orthobatch/jacobi/memory_store.hpp"
+#include "orthobatch/jacobi/ordering.hpp"
+#include "orthobatch/jacobi/settings.hpp"
+
+namespace orthobatch::detail {
+
+template <class Number, int Block, LaneTeam Team>
+class MemorySweeps {
+  using Real = RealOf<Number>;
+  using Mask = MaskOf<Real>;
+  static constexpr int slots = 2 * Block;
+  using Round = Rotation<Number>[Block];
+
+ public:
+  ORTHOBATCH_INLINE explicit MemorySweeps(const MemoryStore<Number, Team>& store) : store_(store) {}
+
+  /// Makes the columns orthogonal. Returns the matrices for which the sweep cap came first.
+  ORTHOBATCH_INLINE Mask run(const JacobiSettings<FloatOf<Real>>& settings) {
+    Mask active = !Mask{};
+    for (int sweeps = 0;; ++sweeps) {
+      measure_norms();
+      if (sweeps == 0) {
+        record_start();
+      } else {
+        freeze_collapsed();
+      }
+      if (!any(active) || sweeps == settings.max_sweeps) return active;
+      SweepControl<Real> control(settings, active);
+      sweep(control, active);
+      if constexpr (RealTraits<Real>::width == 1) {
+        active = store_.team.any(control.unsettled());
+      } else {
+        active = control.unsettled();  // A pack belongs to one thread.
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] ORTHOBATCH_INLINE Real* row_sizes() const {
+    return store_.template at<Real>(store_.layout.row_values);
+  }
+
+  ORTHOBATCH_INLINE void measure_norms() const {
+    store_.for_columns(store_.columns, [&](int index) ORTHOBATCH_INLINE_LAMBDA {
+      const Number* column = store_.column(index);
+      const Real squares = store_.sum_squares(store_.rows, [&](int row) { return column[row]; });
+      ColumnState<Real>& state = store_.state(index);
+      store_.publish(state.squared_norm, freeze_if_underflowing(squares * state.weight));
+    });
+  }
+
+  ORTHOBATCH_INLINE void record_start() {
+    store_.for_columns(store_.columns, [&](int index) ORTHOBATCH_INLINE_LAMBDA {
+      store_.publish(store_.column_value(index), inverse_norm(store_.state(index).squared_norm));
+    });
+    for (int row = thread_index(store_.team); row < store_.rows; row += thread_count(store_.team)) {
+      Real size(0);
+      for (int index = 0; index < store_.columns; ++index) {
+        size = larger(size, magnitude(store_.column(index)[row]) * store_.column_value(index));
+      }
+      row_sizes()[row] = size;
+    }
+    collapse_ = CollapseRule<Real>(store_.largest_column_value(), store_.columns);
+  }
+
+  ORTHOBATCH_INLINE void freeze_collapsed() const {
+    store_.for_columns(store_.columns, [&](int index) ORTHOBATCH_INLINE_LAMBDA {
+      ColumnState<Real>& state = store_.state(index);
+      const Mask suspected = collapse_.suspects(state.squared_norm);
+      if (!any(suspected)) return;
+      const Number* column = store_.column(index);
+      const Real noise = collapse_.stored_noise(state.weight);
+      const Real signal =
+          store_.largest_in_rows([&](int row) { return above_noise(column[row], row_sizes()[row], noise); });
+      store_.publish(state.squared_norm, select(suspected && signal <= Real(0), Real(0), state.squared_norm));
+    });
+  }
+
+  ORTHOBATCH_INLINE void sweep(SweepControl<Real>& control, const Mask& active) const {
+    const int tables = store_.layout.padded_columns / slots;
+    if constexpr (Block > 1) {
+      store_.for_columns(tables, [&](int table) ORTHOBATCH_INLINE_LAMBDA {
+        rotate_blocks<1, Block>({2 * table, 2 * table + 1}, control, active);
+      });
+    }
+    for (int step = 0; step < 2 * tables - 1; ++step) {
+      store_.for_columns(tables, [&](int table) ORTHOBATCH_INLINE_LAMBDA {
+        const BlockPair pair = tournament_pair(step, table, 2 * tables);
+        if (pair.first < store_.layout.blocks && pair.second < store_.layout.blocks) {
+          rotate_blocks<Block, slots>(pair, control, active);
+        }
+      });
+    }
+  }
+
+  /// The columns and states of two blocks while a group works on them.
+  struct Table {
+    Number* columns[slots];
+    ColumnState<Real> states[slots];
+
+    /// Calls `change(row's entries)` and writes them back.
+    template <class Change>
+    ORTHOBATCH_INLINE void update(int row, const Change& change) const {
+      Number entries[slots];
+      read(row, entries);
+      change(entries);
+      ORTHOBATCH_UNROLL
+      for (int slot = 0; slot < slots; ++slot) columns[slot][row] = entries[slot];
+    }
+
+    ORTHOBATCH_INLINE void read(int row, Number (&entries)[slots]) const {
+      ORTHOBATCH_UNROLL
+      for (int slot = 0; slot < slots; ++slot) entries[slot] = columns[slot][row];
+    }
+  };
+
+  static ORTHOBATCH_INLINE void add_products(int round, const Number (&entries)[slots], Number (&sums)[Block]) {
+    ORTHOBATCH_UNROLL
+    for (int pair = 0; pair < Block; ++pair) {
+      sums[pair] =
+          add_product(sums[pair], conjugate(entries[first_slot(round, pair)]), entries[second_slot(round, pair)]);
+    }
+  }
+
+  static ORTHOBATCH_INLINE void apply(int round, const Round& rotations, Number (&entries)[slots]) {
+    ORTHOBATCH_UNROLL
+    for (int pair = 0; pair < Block; ++pair) {
+      rotations[pair].apply(entries[first_slot(round, pair)], entries[second_slot(round, pair)]);
+    }
+  }
+
+  /// Runs rounds `First` to `End - 1` on two blocks.
+  template <int First, int End>
+  ORTHOBATCH_INLINE void rotate_blocks(const BlockPair& blocks, SweepControl<Real>& control,
+                                       const Mask& active) const {
+    const auto index_of = [&](int slot) { return (slot < Block ? blocks.first : blocks.second) * Block + slot % Block; };
+    Table table;
+    ORTHOBATCH_UNROLL
+    for (int slot = 0; slot < slots; ++slot) {
+      table.columns[slot] = store_.column(index_of(slot));
+      table.states[slot] = store_.state(index_of(slot));
+    }
+
+    Number products[Block];
+    sum_rows(store_.team, store_.rows, products, [&](int row, Number(&sums)[Block]) ORTHOBATCH_INLINE_LAMBDA {
+      Number entries[slots];
+      table.read(row, entries);
+      add_products(First, entries, sums);
+    });
+    Round rotations[End - First];
+    rotate_rounds<First, End>(table, products, rotations, control);
+
+    store_.for_rows(store_.layout.entries - store_.rows, [&](int row) ORTHOBATCH_INLINE_LAMBDA {
+      table.update(store_.rows + row, [&](Number(&entries)[slots]) ORTHOBATCH_INLINE_LAMBDA {
+        ORTHOBATCH_UNROLL
+        for (int round = First; round < End; ++round) apply(round, rotations[round - First], entries);
+      });
+    });
+
+    Real least(1);
+    ORTHOBATCH_UNROLL
+    for (int slot = 0; slot < slots; ++slot) {
+      least = smaller(least, table.states[slot].weight);
+      store_.publish(store_.state(index_of(slot)), table.states[slot]);
+    }
+    if (!any(active && least < Real(least_weight))) return;
+    for (int slot = 0; slot < slots; ++slot) lift(index_of(slot));
+  }
+
+  /// `products` are those of round `Current`. Its rotations go to `rotations[0]`.
+  template <int Current, int End>
+  ORTHOBATCH_INLINE void rotate_rounds(Table& table, Number (&products)[Block], Round* rotations,
+                                       SweepControl<Real>& control) const {
+    ORTHOBATCH_UNROLL
+    for (int pair = 0; pair < Block; ++pair) {
+      rotations[0][pair] = control.rotate(products[pair], table.states[first_slot(Current, pair)],
+                                          table.states[second_slot(Current, pair)]);
+    }
+    if constexpr (Current + 1 < End) {
+      sum_rows(store_.team, store_.rows, products, [&](int row, Number(&sums)[Block]) ORTHOBATCH_INLINE_LAMBDA {
+        table.update(row, [&](Number(&entries)[slots]) ORTHOBATCH_INLINE_LAMBDA {
+          apply(Current, rotations[0], entries);
+          add_products(Current + 1, entries, sums);
+        });
+      });
+      rotate_rounds<Current + 1, End>(table, products, rotations + 1, control);
+    } else {
+      store_.for_rows(store_.rows, [&](int row) ORTHOBATCH_INLINE_LAMBDA {
+        table.update(row, [&](Number(&entries)[slots]) ORTHOBATCH_INLINE_LAMBDA { apply(Current, rotations[0], entries); });
+      });
+    }
+  }
+
+  KOKKOS_INLINE_FUNCTION void lift(int index) const {
+    ColumnState<Real> state = store_.state(index);
+    const Real factor = lift_weight(state);
+    Number* column = store_.column(index);
+    store_.for_rows(store_.layout.entries, [&](int row) { column[row] = column[row] * factor; });
+    store_.publish(store_.state(index), state);
+  }
+
+  const MemoryStore<Number, Team> store_;
+  CollapseRule<Real> collapse_{};
+};
+
+}  // namespace orthobatch::detail

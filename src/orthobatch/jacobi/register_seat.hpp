@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+
+#include "orthobatch/core/reductions.hpp"
+#include "orthobatch/jacobi/register_layout.hpp"
+
+namespace orthobatch::detail {
+
+/// A thread's place in a team of the register kernel, and the collectives over one matrix's threads.
+/// Every thread of the team calls those, whatever its own matrix needs.
+template <LaneTeam Team>
+struct RegisterSeat {
+  const Team& team;
+  const RegisterLayout& layout;
+  std::byte* scratch;
+  int groups;  ///< Of one matrix. A constant in the kernels that have one.
+  int matrix = groups == 1 ? team.group() : team.group() / groups;  ///< Within the team.
+  int group = team.group() - matrix * groups;                       ///< Within the matrix.
+
+  template <class Value>
+  [[nodiscard]] ORTHOBATCH_INLINE Value* at(int offset = 0) const {
+    return reinterpret_cast<Value*>(scratch + offset);
+  }
+
+  /// The thread with this lane in another group of this matrix.
+  [[nodiscard]] ORTHOBATCH_INLINE int thread_in(int other_group) const {
+    return (matrix * groups + other_group) * team.lanes() + team.lane();
+  }
+
+  /// Combines a value that each group's lanes agree on. The buffer must be free, and is left free.
+  template <class Real, class Combine>
+  ORTHOBATCH_INLINE Real reduce_groups(Real value, const Combine& combine) const {
+    if (groups == 1) return value;
+    Real* values = at<Real>() + matrix * groups;
+    if (team.lane() == 0) values[group] = value;
+    team.barrier();
+    value = values[0];
+    ORTHOBATCH_KEEP_LOOP
+    for (int other = 1; other < groups; ++other) value = combine(value, values[other]);
+    team.barrier();
+    return value;
+  }
+};
+
+}  // namespace orthobatch::detail

@@ -1,0 +1,239 @@
+// The Jacobi iteration on columns that stay in registers. A dot product and its rotation involve one lane group
+// only. Between steps, half of each group's columns move on to the next group through scratch.
+#pragma once
+
+#include "orthobatch/jacobi/collapse.hpp"
+#include "orthobatch/jacobi/ordering.hpp"
+#include "orthobatch/jacobi/register_seat.hpp"
+#include "orthobatch/jacobi/rotation.hpp"
+#include "orthobatch/jacobi/settings.hpp"
+
+namespace orthobatch::detail {
+
+/// One lane's rows of a column of A, then those of the same column of V. Padding is zero.
+template <class Number, int Entries>
+struct RegisterColumn {
+  Number entries[Entries];
+  ColumnState<RealOf<Number>> state;
+};
+
+template <SupportedScalar Scalar, Rung rung, LaneTeam Team>
+class RegisterSweeps {
+ public:
+  using Number = NumberOf<Scalar>;
+  using Real = RealOf<Scalar>;
+  static constexpr int rows = rung.rows;
+  static constexpr int entries = rung.rows + rung.right_rows;
+  static constexpr int slots = rung.columns;
+  using Column = RegisterColumn<Number, entries>;
+
+  ORTHOBATCH_INLINE RegisterSweeps(const RegisterSeat<Team>& seat, Column (&columns)[slots])
+      : seat_(seat), columns_(columns) {}
+
+  /// Makes the columns orthogonal. Returns whether the sweep cap came first.
+  ORTHOBATCH_INLINE bool run(const JacobiProblem<Scalar>& problem) {
+    bool active = true;
+    for (int sweeps = 0;; ++sweeps) {
+      measure_norms();
+      if (sweeps == 0) {
+        record_start(problem.shape.columns);
+      } else {
+        freeze_collapsed();
+      }
+      if (!seat_.team.any(active) || sweeps == problem.settings.max_sweeps) return active;
+      SweepControl<Real> control(problem.settings, active);
+      sweep(control, active);
+      active = seat_.reduce_groups(control.unsettled() ? 1.0F : 0.0F, Largest{}) > 0;
+    }
+  }
+
+ private:
+  static constexpr int block = slots > 4 ? 4 : slots > 2 ? 2 : 1;
+  static constexpr bool split = rung.split_exchange;
+  static constexpr int moved = split ? 1 : 2;
+  static constexpr int place_bytes = exchange_stride(kind_of<Scalar>, entries, split);
+  /// Two running sums shorten the chain of dependent additions, and its rounding error.
+  static constexpr int chains = rows >= 12 && RealNumber<Number> ? 2 : 1;
+
+  struct alignas(16) Parcel {
+    Column columns[moved];
+  };
+
+  ORTHOBATCH_INLINE void measure_norms() {
+    Real squares[slots] = {};
+    ORTHOBATCH_UNROLL
+    for (int slot = 0; slot < slots; ++slot) {
+      ORTHOBATCH_UNROLL
+      for (int row = 0; row < rows; ++row) squares[slot] = add_square(squares[slot], columns_[slot].entries[row]);
+    }
+    reduce_lanes(seat_.team, squares, Sum{});
+    ORTHOBATCH_UNROLL
+    for (int slot = 0; slot < slots; ++slot) {
+      ColumnState<Real>& state = columns_[slot].state;
+      state.squared_norm = freeze_if_underflowing(squares[slot] * state.weight);
+    }
+  }
+
+  /// This lane's r_i of the collapse rule.
+  [[nodiscard]] ORTHOBATCH_INLINE Real* row_sizes() const {
+    const int matrix_stride = (seat_.team.lanes() * rows) | 1;
+    return seat_.template at<Real>(seat_.layout.row_values) + seat_.matrix * matrix_stride +
+           seat_.team.lane() * rows;
+  }
+
+  ORTHOBATCH_INLINE void record_start(int matrix_columns) {
+    Real inverses[slots];
+    Real largest_inverse = 0;
+    ORTHOBATCH_UNROLL
+    for (int slot = 0; slot < slots; ++slot) {
+      inverses[slot] = inverse_norm(columns_[slot].state.squared_norm);
+      largest_inverse = larger(largest_inverse, inverses[slot]);
+    }
+    collapse_ = CollapseRule<Real>(seat_.reduce_groups(largest_inverse, Largest{}), matrix_columns);
+
+    const auto sizes_of = [&](int group) { return seat_.template at<Real>() + seat_.thread_in(group) * (rows | 1); };
+    Real* own_sizes = seat_.groups == 1 ? row_sizes() : sizes_of(seat_.group);
+    ORTHOBATCH_UNROLL
+    for (int row = 0; row < rows; ++row) {
+      Real size = 0;
+      ORTHOBATCH_UNROLL
+      for (int slot = 0; slot < slots; ++slot) {
+        size = larger(size, magnitude(columns_[slot].entries[row]) * inverses[slot]);
+      }
+      own_sizes[row] = size;
+    }
+    if (seat_.groups == 1) return;
+    seat_.team.barrier();
+    ORTHOBATCH_KEEP_LOOP
+    for (int row = seat_.group; row < rows; row += seat_.groups) {
+      Real size = 0;
+      ORTHOBATCH_KEEP_LOOP
+      for (int group = 0; group < seat_.groups; ++group) size = larger(size, sizes_of(group)[row]);
+      row_sizes()[row] = size;
+    }
+  }
+
+  ORTHOBATCH_INLINE void freeze_collapsed() {
+    bool suspected = false;
+    ORTHOBATCH_UNROLL
+    for (int slot = 0; slot < slots; ++slot) suspected |= collapse_.suspects(columns_[slot].state.squared_norm);
+    if (!seat_.team.any(suspected)) return;
+
+    const Real* sizes = row_sizes();
+    Real signals[slots] = {};
+    ORTHOBATCH_UNROLL
+    for (int slot = 0; slot < slots; ++slot) {
+      const Real noise = collapse_.stored_noise(columns_[slot].state.weight);
+      ORTHOBATCH_UNROLL
+      for (int row = 0; row < rows; ++row) {
+        signals[slot] = larger(signals[slot], above_noise(columns_[slot].entries[row], sizes[row], noise));
+      }
+    }
+    reduce_lanes(seat_.team, signals, Largest{});
+    ORTHOBATCH_UNROLL
+    for (int slot = 0; slot < slots; ++slot) {
+      Real& squared_norm = columns_[slot].state.squared_norm;
+      if (collapse_.suspects(squared_norm) && signals[slot] <= 0) squared_norm = 0;
+    }
+  }
+
+  ORTHOBATCH_INLINE void sweep(SweepControl<Real>& control, bool active) {
+    rotate_rounds<1, block>(control);
+    // A thread writes to the place that it last read, so one barrier in a step orders both accesses.
+    int place = seat_.group;
+    ORTHOBATCH_KEEP_LOOP
+    for (int step = 0; step < 2 * seat_.groups - 1; ++step) {
+      rotate_rounds<block, 2 * block>(control);
+      lift_weights(active);
+      if constexpr (slots == ring_columns) {
+        if (seat_.groups == 1) return;
+        const int next = place + 1 == seat_.groups ? 0 : place + 1;
+        exchange(place, next, active, seat_.group == ring_swapper(step, seat_.groups));
+        place = next;
+      }
+    }
+    if (seat_.groups > 1) seat_.team.barrier();
+  }
+
+  template <int Round, int End>
+  ORTHOBATCH_INLINE void rotate_rounds(SweepControl<Real>& control) {
+    if constexpr (Round < End) {
+      rotate_round<Round>(control);
+      rotate_rounds<Round + 1, End>(control);
+    }
+  }
+
+  template <int Round>
+  ORTHOBATCH_INLINE void rotate_round(SweepControl<Real>& control) {
+    Number products[block] = {};
+    ORTHOBATCH_UNROLL
+    for (int pair = 0; pair < block; ++pair) {
+      if (second_slot(Round, pair) >= slots) continue;
+      products[pair] = lane_product(columns_[first_slot(Round, pair)], columns_[second_slot(Round, pair)]);
+    }
+    reduce_lanes(seat_.team, products, Sum{});
+    ORTHOBATCH_UNROLL
+    for (int pair = 0; pair < block; ++pair) {
+      if (second_slot(Round, pair) >= slots) continue;
+      Column& first = columns_[first_slot(Round, pair)];
+      Column& second = columns_[second_slot(Round, pair)];
+      const Rotation<Number> rotation = control.rotate(products[pair], first.state, second.state);
+      ORTHOBATCH_UNROLL
+      for (int i = 0; i < entries; ++i) rotation.apply(first.entries[i], second.entries[i]);
+    }
+  }
+
+  static ORTHOBATCH_INLINE Number lane_product(const Column& first, const Column& second) {
+    Number sums[chains] = {};
+    ORTHOBATCH_UNROLL
+    for (int row = 0; row < rows; ++row) {
+      sums[row % chains] = add_product(sums[row % chains], conjugate(first.entries[row]), second.entries[row]);
+    }
+    return chains == 1 ? sums[0] : sums[0] + sums[chains - 1];
+  }
+
+  ORTHOBATCH_INLINE void lift_weights(bool active) {
+    Real least = columns_[0].state.weight;
+    ORTHOBATCH_UNROLL
+    for (int slot = 1; slot < slots; ++slot) least = smaller(least, columns_[slot].state.weight);
+    if (!active || least >= Real{least_weight}) return;
+    ORTHOBATCH_UNROLL
+    for (int slot = 0; slot < slots; ++slot) {
+      const Real factor = lift_weight(columns_[slot].state);
+      ORTHOBATCH_UNROLL
+      for (int i = 0; i < entries; ++i) columns_[slot].entries[i] = columns_[slot].entries[i] * factor;
+    }
+  }
+
+  /// One step of the ring ordering. A finished matrix's columns stay put, so that the order of its equal
+  /// values doesn't depend on how long its neighbours take.
+  ORTHOBATCH_INLINE void exchange(int place, int next, bool active, bool swaps) {
+    Parcel* outgoing = seat_.template at<Parcel>(seat_.thread_in(place) * place_bytes);
+    const Parcel* incoming = seat_.template at<Parcel>(seat_.thread_in(next) * place_bytes);
+    ORTHOBATCH_UNROLL
+    for (int first = 0; first < block; first += moved) {
+      if (active) {
+        ORTHOBATCH_UNROLL
+        for (int i = 0; i < moved; ++i) outgoing->columns[i] = columns_[block + first + i];
+      }
+      seat_.team.barrier();
+      if (active && swaps) {
+        ORTHOBATCH_UNROLL
+        for (int i = 0; i < moved; ++i) {
+          columns_[block + first + i] = columns_[first + i];
+          columns_[first + i] = incoming->columns[i];
+        }
+      } else if (active) {
+        ORTHOBATCH_UNROLL
+        for (int i = 0; i < moved; ++i) columns_[block + first + i] = incoming->columns[i];
+      }
+      if (first + moved < block) seat_.team.barrier();
+    }
+  }
+
+  const RegisterSeat<Team>& seat_;
+  Column (&columns_)[slots];
+  CollapseRule<Real> collapse_{};
+};
+
+}  // namespace orthobatch::detail

@@ -1,0 +1,5 @@
+// Orthobatch: batched matrix factorisations on Kokkos Views. This header is the whole public interface.
+#pragma once
+
+#include "orthobatch/svd.hpp"
+#include "orthobatch/svd_plan.hpp"

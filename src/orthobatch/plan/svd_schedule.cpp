@@ -1,0 +1,136 @@
+#include "orthobatch/plan/svd_schedule.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+
+#include "orthobatch/jacobi/memory_layout.hpp"
+#include "orthobatch/plan/tuning.hpp"
+
+namespace orthobatch::detail {
+namespace {
+
+/// The fewest lanes over which a rung holds the shape's rows. May be more than a warp has.
+int lanes_needed(const Rung& rung, const SvdShape& shape) {
+  const int for_left = divide_up(shape.rows, rung.rows);
+  const int for_right = shape.with_right ? divide_up(shape.columns, rung.right_rows) : 1;
+  return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max(for_left, for_right))));
+}
+
+/// The schedule with the widest tile that fits the scratch.
+std::optional<SvdSchedule> fit_scratch(ScalarKind scalar, const SvdShape& shape, const DeviceLimits& limits,
+                                       int variant, int matrices) {
+  const Rung& rung = rungs_of(scalar)[variant];
+  const int lanes = lanes_needed(rung, shape);
+  for (int passes = 1; passes <= ring_columns; passes *= 2) {
+    const int tile_columns = divide_up(shape.columns, passes);
+    const RegisterLayout layout = register_layout(scalar, shape, rung, lanes, matrices, tile_columns);
+    if (static_cast<std::size_t>(layout.bytes) > limits.scratch_bytes) continue;
+    return SvdSchedule{.route = SvdRoute::RegisterJacobi,
+                       .variant = variant,
+                       .teams = static_cast<int>(divide_up(shape.batch, matrices)),
+                       .groups = layout.groups * matrices,
+                       .lanes = lanes,
+                       .matrices = matrices,
+                       .tile_columns = tile_columns,
+                       .scratch_bytes = static_cast<std::size_t>(layout.bytes)};
+  }
+  return std::nullopt;
+}
+
+/// Proportional to the time of one sweep over the batch. A batch too small to fill the GPU costs what one
+/// thread does, so it gets more lanes to a matrix.
+double estimate_cost(ScalarKind scalar, const DeviceLimits& limits, const SvdSchedule& schedule) {
+  const Rung& rung = rungs_of(scalar)[schedule.variant];
+  const RegisterCosts& costs = register_costs;
+  const int groups = schedule.groups / schedule.matrices;
+  const double parts = scalar.is_complex ? 2 : 1;
+  const double entries = rung.rows + rung.right_rows;
+  const double per_pair = parts * parts * (rung.rows + 2 * entries) + costs.rotation +
+                          parts * costs.shuffle * std::countr_zero(static_cast<unsigned>(schedule.lanes)) +
+                          (groups > 1 ? parts * entries * costs.exchange / 2 : 0);
+  const double pairs = rung.columns * (groups * rung.columns - 1) / 2.0;
+  const int warps = divide_up(schedule.groups * schedule.lanes, limits.lanes);
+  const double threads = static_cast<double>(schedule.teams) * warps * limits.lanes;
+  return pairs * per_pair * (1 + costs.team * (warps - 1)) * (threads + costs.threads_to_fill * limits.concurrency);
+}
+
+std::optional<SvdSchedule> packed_schedule(ScalarKind scalar, const SvdShape& shape, const DeviceLimits& limits) {
+  const auto* row = std::ranges::find_if(
+      pack_blocks, [&](const PackBlock& entry) { return shape.columns <= entry.up_to_columns; });
+  const int width = limits.pack_bytes / static_cast<int>(scalar.real_bytes);
+  if (memory_layout(scalar, shape, width, row->block).bytes > pack_stack_bytes) return std::nullopt;
+  return SvdSchedule{.route = SvdRoute::PackedJacobi,
+                     .variant = static_cast<int>(row - pack_blocks.begin()),
+                     .teams = static_cast<int>(divide_up(shape.batch, width)),
+                     .matrices = width};
+}
+
+}  // namespace
+
+SvdShape canonical_shape(std::int64_t batch, int rows, int columns, SvdVectors left, SvdVectors right) {
+  if (rows < columns) {
+    std::swap(rows, columns);
+    std::swap(left, right);
+  }
+  const int thin_or_none = left == SvdVectors::Thin ? columns : 0;
+  return {.batch = batch,
+          .rows = rows,
+          .columns = columns,
+          .left_columns = left == SvdVectors::All ? rows : thin_or_none,
+          .with_right = right != SvdVectors::None};
+}
+
+std::vector<SvdSchedule> register_schedules(ScalarKind scalar, const SvdShape& shape, const DeviceLimits& limits) {
+  std::vector<std::pair<double, SvdSchedule>> ranked;
+  const std::span<const Rung> rungs = rungs_of(scalar);
+  for (int variant = 0; variant < std::ssize(rungs); ++variant) {
+    const Rung& rung = rungs[variant];
+    if ((rung.right_rows > 0) != shape.with_right) continue;
+    if (rung.columns != ring_columns && shape.columns > rung.columns) continue;
+    const int lanes = lanes_needed(rung, shape);
+    if (lanes > limits.lanes) continue;
+    const int matrix_threads = lanes * divide_up(shape.columns, rung.columns);
+    int previous = 0;
+    for (int threads = limits.lanes; threads <= rung.threads; threads += limits.lanes) {
+      const int matrices = threads / matrix_threads;
+      if (std::exchange(previous, matrices) == matrices) continue;
+      if (const auto schedule = fit_scratch(scalar, shape, limits, variant, matrices)) {
+        ranked.emplace_back(estimate_cost(scalar, limits, *schedule), *schedule);
+      }
+    }
+  }
+  std::ranges::stable_sort(ranked, {}, &std::pair<double, SvdSchedule>::first);
+  std::vector<SvdSchedule> schedules;
+  schedules.reserve(ranked.size());
+  for (const auto& entry : ranked) schedules.push_back(entry.second);
+  return schedules;
+}
+
+SvdSchedule team_schedule(ScalarKind scalar, const SvdShape& shape, const DeviceLimits& limits,
+                          std::size_t max_workspace_bytes) {
+  const MemoryLayout layout = memory_layout(scalar, shape, 1, team_block);
+  const int groups = limits.lanes == 1 ? 1 : std::min(team_threads / limits.lanes, divide_up(layout.blocks, 2));
+  // Each team has one place in the workspace, and takes matrices in turn.
+  const std::size_t resident = limits.concurrency / (groups * limits.lanes);
+  const std::size_t teams =
+      std::clamp<std::size_t>(std::min(resident, max_workspace_bytes / layout.bytes), 1, shape.batch);
+  return {.route = SvdRoute::TeamJacobi,
+          .teams = static_cast<int>(teams),
+          .groups = groups,
+          .lanes = limits.lanes,
+          .workspace_bytes = teams * layout.bytes};
+}
+
+SvdSchedule schedule_svd(ScalarKind scalar, const SvdShape& shape, const DeviceLimits& limits,
+                         std::size_t max_workspace_bytes) {
+  if (shape.batch == 0 || shape.columns == 0) return {};
+  if (limits.pack_bytes > 0) {
+    if (const auto packed = packed_schedule(scalar, shape, limits)) return *packed;
+  } else if (const auto schedules = register_schedules(scalar, shape, limits); !schedules.empty()) {
+    return schedules.front();
+  }
+  return team_schedule(scalar, shape, limits, max_workspace_bytes);
+}
+
+}  // namespace orthobatch::detail

@@ -1,0 +1,47 @@
+// Chooses the kernel for a shape. These are pure functions of their arguments.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "orthobatch/backend/device_limits.hpp"
+#include "orthobatch/core/svd_problem.hpp"
+
+namespace orthobatch {
+
+enum class SvdRoute {
+  Empty,           ///< An extent is zero, so there is nothing to iterate on.
+  RegisterJacobi,  ///< On a GPU, with the matrices in registers.
+  PackedJacobi,    ///< On a CPU, with several matrices to a SIMD register.
+  TeamJacobi,      ///< Any size, with a team to a matrix and the matrix in a workspace.
+};
+
+namespace detail {
+
+struct SvdSchedule {
+  SvdRoute route = SvdRoute::Empty;
+  int variant = 0;  ///< The row of the route's tuning table.
+  int teams = 0;
+  int groups = 1;  ///< Of a team.
+  int lanes = 1;
+  int matrices = 1;  ///< That a team holds at once.
+  int tile_columns = 0;
+  std::size_t scratch_bytes = 0;
+  std::size_t workspace_bytes = 0;
+};
+
+/// The shape that kernels see. `Thin` and `All` become the same job where their shapes coincide.
+SvdShape canonical_shape(std::int64_t batch, int rows, int columns, SvdVectors left, SvdVectors right);
+
+/// Every way to hold the shape in registers within the limits, the most promising first.
+std::vector<SvdSchedule> register_schedules(ScalarKind scalar, const SvdShape& shape, const DeviceLimits& limits);
+
+/// The whole-team route, which takes any shape that is not empty.
+SvdSchedule team_schedule(ScalarKind scalar, const SvdShape& shape, const DeviceLimits& limits,
+                          std::size_t max_workspace_bytes);
+
+SvdSchedule schedule_svd(ScalarKind scalar, const SvdShape& shape, const DeviceLimits& limits,
+                         std::size_t max_workspace_bytes);
+
+}  // namespace detail
+}  // namespace orthobatch
