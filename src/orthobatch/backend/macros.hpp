@@ -17,8 +17,8 @@ static_assert(KOKKOS_VERSION >= 40500, "Orthobatch needs Kokkos 4.5 or later on 
 
 #if defined(ORTHOBATCH_DEVICE_PASS)
 #define ORTHOBATCH_UNROLL _Pragma("unroll")
-#elif defined(__clang__) || defined(__SANITIZE_ADDRESS__)
-#define ORTHOBATCH_UNROLL  // Clang unrolls these loops by itself; sanitized GCC builds can't afford to.
+#elif defined(__clang__) || defined(ORTHOBATCH_NO_UNROLL)
+#define ORTHOBATCH_UNROLL  // Clang unrolls these loops by itself. Builds that are never timed save the work.
 #else
 #if defined(__NVCC__)
 #pragma nv_diag_suppress 1675  // nvcc doesn't know the pragma, but hands it on to GCC.

@@ -10,12 +10,6 @@
 
 namespace orthobatch::detail {
 
-/// Zero for a column whose squares are too close to the subnormal range to be summed accurately.
-template <class Real>
-ORTHOBATCH_INLINE Real freeze_if_underflowing(const Real& squared_norm) {
-  return select(squared_norm < Real(64 * Limits<FloatOf<Real>>::smallest_normal), Real(0), squared_norm);
-}
-
 /// 1 / c_j, or zero for a frozen column.
 template <class Real>
 ORTHOBATCH_INLINE Real inverse_norm(const Real& squared_norm) {

@@ -24,7 +24,7 @@ class MemorySweeps {
   ORTHOBATCH_INLINE Mask run(const JacobiSettings<FloatOf<Real>>& settings) {
     Mask active = !Mask{};
     for (int sweeps = 0;; ++sweeps) {
-      measure_norms();
+      measure_norms(settings.norm_margin);
       if (sweeps == 0) {
         record_start();
       } else {
@@ -46,12 +46,12 @@ class MemorySweeps {
     return store_.template at<Real>(store_.layout.row_values);
   }
 
-  ORTHOBATCH_INLINE void measure_norms() const {
+  ORTHOBATCH_INLINE void measure_norms(FloatOf<Real> margin) const {
     store_.for_columns(store_.columns, [&](int index) ORTHOBATCH_INLINE_LAMBDA {
       const Number* column = store_.column(index);
       const Real squares = store_.sum_squares(store_.rows, [&](int row) { return column[row]; });
       ColumnState<Real>& state = store_.state(index);
-      store_.publish(state.squared_norm, freeze_if_underflowing(squares * state.weight));
+      store_.publish(state.squared_norm, state.measured(squares, margin));
     });
   }
 

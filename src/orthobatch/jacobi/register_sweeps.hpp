@@ -34,7 +34,7 @@ class RegisterSweeps {
   ORTHOBATCH_INLINE bool run(const JacobiProblem<Scalar>& problem) {
     bool active = true;
     for (int sweeps = 0;; ++sweeps) {
-      measure_norms();
+      measure_norms(problem.settings.norm_margin);
       if (sweeps == 0) {
         record_start(problem.shape.columns);
       } else {
@@ -59,7 +59,7 @@ class RegisterSweeps {
     Column columns[moved];
   };
 
-  ORTHOBATCH_INLINE void measure_norms() {
+  ORTHOBATCH_INLINE void measure_norms(Real margin) {
     Real squares[slots] = {};
     ORTHOBATCH_UNROLL
     for (int slot = 0; slot < slots; ++slot) {
@@ -70,7 +70,7 @@ class RegisterSweeps {
     ORTHOBATCH_UNROLL
     for (int slot = 0; slot < slots; ++slot) {
       ColumnState<Real>& state = columns_[slot].state;
-      state.squared_norm = freeze_if_underflowing(squares[slot] * state.weight);
+      state.squared_norm = state.measured(squares[slot], margin);
     }
   }
 

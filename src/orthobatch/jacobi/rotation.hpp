@@ -8,8 +8,16 @@ namespace orthobatch::detail {
 
 template <class Real>
 struct ColumnState {
-  Real squared_norm;  ///< Of the true column. Zero freezes it.
+  Real squared_norm;  ///< Of the true column: measured before a sweep, and estimated within it. Zero freezes it.
   Real weight;
+
+  /// `squares` is the stored column's sum of squares. The margin keeps the estimate above the truth even after
+  /// cancellation; one far below it would let a large column be mixed into a small one, and drown it.
+  /// Squares too close to the subnormal range to be summed accurately freeze the column.
+  [[nodiscard]] ORTHOBATCH_INLINE Real measured(const Real& squares, FloatOf<Real> margin) const {
+    const Real estimate = squares * weight * Real(margin);
+    return select(estimate < Real(64 * Limits<FloatOf<Real>>::smallest_normal), Real(0), estimate);
+  }
 };
 
 template <class Number>
@@ -47,7 +55,7 @@ class SweepControl {
     const Real weights = first.weight * second.weight;
 
     // Squared norms span the whole exponent range, so no two of them may be multiplied. The product joins
-    // the scale because norms that cancelled within the sweep can be far too small.
+    // the scale because a stored one can exceed both norms.
     const Real scale = power_reciprocal(high + magnitude(product));
     const Number scaled = product * scale;
     const Real excess = real_product(scaled * (weights * sensitivity_), product);  // low cosine^2 / tol^2
@@ -82,8 +90,7 @@ class SweepControl {
   static constexpr Float tiny = 64 * Limits<Float>::smallest_normal;
 
   static ORTHOBATCH_INLINE void advance(ColumnState<Real>& state, const Real& gain, const Real& squared_sine) {
-    // After cancellation the norm is only known to be below its rounding error, until the next sweep.
-    state.squared_norm = larger(state.squared_norm + gain, state.squared_norm * Real(Limits<Float>::epsilon));
+    state.squared_norm = absolute(state.squared_norm + gain);  // Only rounding error can make it negative.
     state.weight = state.weight - state.weight * squared_sine;
   }
 

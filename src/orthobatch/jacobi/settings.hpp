@@ -12,6 +12,7 @@ namespace orthobatch::detail {
 template <std::floating_point Float>
 struct JacobiSettings {
   Float scaling_target;
+  Float norm_margin;
   Float inverse_squared_tolerance;
   Float squared_tolerance_in_epsilons;
   Float zero_ratio;
@@ -25,6 +26,7 @@ JacobiSettings<Float> jacobi_settings(const SvdShape& shape, const SvdOptions& o
   const double noise = std::max(3.0, std::sqrt(shape.rows)) * epsilon;
   const double tolerance = std::max(options.tolerance, noise);
   return {.scaling_target = scaling_target<Float>(shape.rows, shape.columns),
+          .norm_margin = static_cast<Float>(1 + 4 * noise),
           .inverse_squared_tolerance = static_cast<Float>(1 / (tolerance * tolerance)),
           .squared_tolerance_in_epsilons = static_cast<Float>(tolerance * tolerance / epsilon),
           .zero_ratio = static_cast<Float>(std::min(1.0, options.zero_multiplier * epsilon)),

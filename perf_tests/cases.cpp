@@ -1,0 +1,156 @@
+#include "cases.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <sstream>
+#include <stdexcept>
+
+#include "support/families.hpp"
+#include "targets.hpp"
+
+namespace orthobatch::perf {
+namespace {
+
+using testing::Layout;
+using testing::Precision;
+using Words = std::vector<std::string>;
+
+const Words scalar_names{"float", "double", "cfloat", "cdouble"};
+const Words job_names{"values", "vectors"};
+const Words layout_names{"column", "row", "interleaved", "padded"};
+
+Words split(const std::string& text, char separator) {
+  Words words;
+  std::istringstream stream(text);
+  for (std::string word; std::getline(stream, word, separator);) words.push_back(word);
+  return words;
+}
+
+int positive(const std::string& option, const std::string& text) {
+  int value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (error != std::errc{} || end != text.data() + text.size() || value < 1) {
+    throw std::invalid_argument(option + ": '" + text + "' is not a positive whole number");
+  }
+  return value;
+}
+
+template <class Names>
+int choice(const std::string& option, const std::string& word, const Names& names) {
+  const auto found = std::ranges::find(names, word);
+  if (found != names.end()) return static_cast<int>(found - names.begin());
+  std::string known;
+  for (const auto& name : names) known += " " + std::string(name);
+  throw std::invalid_argument(option + ": '" + word + "' is not one of" + known);
+}
+
+/// The shapes with their default batches. One that has a target carries it.
+std::vector<Target> shapes_of(const Words& words) {
+  if (words == Words{"targets"}) return {std::begin(targets), std::end(targets)};
+  std::vector<Target> shapes;
+  for (const std::string& word : words) {
+    const Words sides = split(word, 'x');
+    if (sides.empty() || sides.size() > 2) throw std::invalid_argument("--shape: '" + word + "' is not N or MxN");
+    const int rows = positive("--shape", sides.front());
+    const int columns = positive("--shape", sides.back());
+    const auto* known = std::ranges::find_if(targets, [&](const Target& t) { return t.rows == rows && t.columns == columns; });
+    const int batch = std::clamp((1 << 24) / rows / columns, 1, 262144);
+    shapes.push_back(known != std::end(targets) ? *known : Target{rows, columns, batch, {}, {}});
+  }
+  return shapes;
+}
+
+/// Every case once with each word of an option.
+template <class Apply>
+void multiply(std::vector<Case>& cases, const Words& words, const Apply& apply) {
+  std::vector<Case> product;
+  for (const Case& base : cases) {
+    for (const std::string& word : words) apply(product.emplace_back(base), word);
+  }
+  cases = product;
+}
+
+}  // namespace
+
+const char* const usage = R"(Options take lists with commas, and every combination is timed:
+  --shape=32,64x16   N or MxN, or "targets" (the default) for the shapes that have one
+  --batch=16384      default: the target's, or 2^24 entries; on a CPU 1/64 of that
+  --scalar=float     float (default), double, cfloat, cdouble, or all
+  --job=vectors      vectors (thin; default), values, or all
+  --layout=column    column (default), row, interleaved (LayoutLeft), padded, or all
+  --input=random     a family of unit_tests/support/families.cpp
+  --peers=all        all (default), none, or the starts of names, such as magma,cusolver
+  --samples=7        runs of which the median is reported
+)";
+
+std::string Case::name() const {
+  std::ostringstream text;
+  text << scalar_names[static_cast<int>(precision)] << '/' << rows << 'x' << columns << '/' << batch << '/'
+       << job_names[vectors ? 1 : 0] << '/' << layout_names[static_cast<int>(layout)] << '/' << input;
+  return text.str();
+}
+
+testing::Jobs Case::jobs() const {
+  const SvdVectors job = vectors ? SvdVectors::Thin : SvdVectors::None;
+  return {job, job};
+}
+
+Settings parse_settings(const Words& arguments) {
+  std::map<std::string, Words> options{{"--shape", {"targets"}}, {"--batch", {"default"}}, {"--scalar", {"float"}},
+                                       {"--job", {"vectors"}},   {"--layout", {"column"}}, {"--input", {"random"}},
+                                       {"--peers", {"all"}},     {"--samples", {"7"}}};
+  for (const std::string& argument : arguments) {
+    const std::size_t equals = argument.find('=');
+    const auto option = options.find(argument.substr(0, equals));
+    if (option == options.end() || equals == std::string::npos || equals + 1 == argument.size()) {
+      throw std::invalid_argument("'" + argument + "' is not a known --option=value");
+    }
+    option->second = split(argument.substr(equals + 1), ',');
+  }
+  const auto all_or = [&](const std::string& option, const Words& names) {
+    return options[option] == Words{"all"} ? names : options[option];
+  };
+
+  constexpr bool on_gpu = !std::same_as<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
+  Settings settings{.peers = options["--peers"], .samples = positive("--samples", options["--samples"].front())};
+  for (const Target& shape : shapes_of(options["--shape"])) {
+    const std::size_t batch = on_gpu ? shape.batch : std::max(1, shape.batch / 64);
+    std::vector<Case> cases{{.rows = shape.rows, .columns = shape.columns, .batch = batch}};
+    multiply(cases, all_or("--scalar", scalar_names), [](Case& c, const std::string& word) {
+      c.precision = static_cast<Precision>(choice("--scalar", word, scalar_names));
+    });
+    multiply(cases, all_or("--job", job_names),
+             [](Case& c, const std::string& word) { c.vectors = choice("--job", word, job_names) == 1; });
+    multiply(cases, options["--batch"], [](Case& c, const std::string& word) {
+      if (word != "default") c.batch = positive("--batch", word);
+    });
+    multiply(cases, options["--input"], [](Case& c, const std::string& word) {
+      choice("--input", word, testing::family_names());
+      c.input = word;
+    });
+    multiply(cases, all_or("--layout", layout_names), [](Case& c, const std::string& word) {
+      c.layout = static_cast<Layout>(choice("--layout", word, layout_names));
+    });
+    for (Case& timed : cases) {
+      const double target = (timed.vectors ? shape.vectors_ms : shape.values_ms).at(static_cast<int>(timed.precision));
+      if (on_gpu && target > 0 && timed.batch == batch && timed.input == "random") {
+        timed.target_ms = timed.layout == Layout::ColumnMajor ? target : 1.25 * target;
+      }
+      settings.cases.push_back(timed);
+    }
+  }
+  return settings;
+}
+
+std::vector<testing::Matrix> input_of(const Case& timed) {
+  // An odd count, so that teams and packs see ever different sets of neighbours.
+  const std::size_t budget = (timed.input == "random" ? 1 << 19 : 1 << 15) / timed.rows / timed.columns;
+  std::vector<testing::Matrix> matrices(std::min(timed.batch, std::min<std::size_t>(budget, 4096) | 1U));
+  for (std::size_t seed = 0; seed < matrices.size(); ++seed) {
+    matrices[seed] = testing::draw(timed.input, timed.precision, timed.rows, timed.columns, seed);
+  }
+  return matrices;
+}
+
+}  // namespace orthobatch::perf

@@ -1,0 +1,40 @@
+// What to time, from the command line.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "support/batch.hpp"
+
+namespace orthobatch::perf {
+
+struct Case {
+  testing::Precision precision;
+  int rows;
+  int columns;
+  std::size_t batch;
+  bool vectors;
+  testing::Layout layout;
+  std::string input;
+  std::optional<double> target_ms;
+
+  [[nodiscard]] std::string name() const;
+  [[nodiscard]] testing::Jobs jobs() const;
+};
+
+struct Settings {
+  std::vector<Case> cases;
+  std::vector<std::string> peers;
+  int samples = 7;
+};
+
+extern const char* const usage;
+
+/// \throws std::invalid_argument naming the option at fault.
+Settings parse_settings(const std::vector<std::string>& arguments);
+
+/// The distinct matrices that fill the case's batch.
+std::vector<testing::Matrix> input_of(const Case& timed);
+
+}  // namespace orthobatch::perf

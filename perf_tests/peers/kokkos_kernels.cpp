@@ -1,0 +1,59 @@
+#include <KokkosBatched_SVD_Decl.hpp>
+
+#include "peers/peers.hpp"
+
+namespace orthobatch::perf {
+namespace {
+
+template <class Real>
+struct SerialSvdKernel {
+  using Matrices = Kokkos::View<Real***, Kokkos::LayoutStride>;
+
+  Matrices a;
+  Matrices u;
+  Kokkos::View<Real**, Kokkos::LayoutStride> s;
+  Matrices vh;
+  Kokkos::View<Real**, Kokkos::LayoutRight> work;
+  Kokkos::View<int*> info;
+  bool vectors;
+
+  KOKKOS_FUNCTION void operator()(int index) const {
+    const auto matrix = Kokkos::subview(a, index, Kokkos::ALL, Kokkos::ALL);
+    const auto values = Kokkos::subview(s, index, Kokkos::ALL);
+    const auto own_work = Kokkos::subview(work, index, Kokkos::ALL);
+    info(index) = vectors ? KokkosBatched::SerialSVD::invoke(KokkosBatched::SVD_USV_Tag(), matrix,
+                                                             Kokkos::subview(u, index, Kokkos::ALL, Kokkos::ALL), values,
+                                                             Kokkos::subview(vh, index, Kokkos::ALL, Kokkos::ALL), own_work)
+                          : KokkosBatched::SerialSVD::invoke(KokkosBatched::SVD_S_Tag(), matrix, values, own_work);
+  }
+};
+
+/// One thread to a matrix. It has real scalars and full bases only, and no useful cap on its iterations.
+template <class Scalar>
+class SerialSvd : public Peer<Scalar> {
+ public:
+  static bool takes(const Case& timed) { return !ComplexScalar<Scalar> && timed.input == "random"; }
+
+  SerialSvd(const Case& timed, const Matrices& input)
+      : Peer<Scalar>(timed, input, SvdVectors::All, RightFactor::Adjoint),
+        work_("work", timed.batch, std::max(timed.rows, timed.columns)) {}
+
+  bool run() override {
+    if constexpr (!ComplexScalar<Scalar>) {
+      const auto& arrays = this->arrays;
+      Kokkos::parallel_for("SerialSVD", this->count,
+                           SerialSvdKernel<Scalar>{arrays.a.matrices(), arrays.u.matrices(), arrays.s.vectors(),
+                                                   arrays.vh.matrices(), work_, this->info, this->vectors});
+    }
+    return true;
+  }
+
+ private:
+  Kokkos::View<Scalar**, Kokkos::LayoutRight> work_;
+};
+
+}  // namespace
+
+void add_kokkos_kernels(std::vector<Library>& libraries) { libraries.push_back(library<SerialSvd>("kokkos_kernels")); }
+
+}  // namespace orthobatch::perf

@@ -1,0 +1,131 @@
+// The accuracy contract, over shapes, jobs, layouts and families of hard matrices.
+#include <algorithm>
+
+#include "support/fixture.hpp"
+
+namespace orthobatch::testing {
+namespace {
+
+using enum SvdVectors;
+constexpr Jobs values_only{None, None};
+
+class Contract : public SvdTest {};
+
+TEST_P(Contract, HoldsAtTheEdgesOfEveryRung) {
+  for (const int size : {1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 13, 16, 17, 24, 25, 32, 33, 48, 49, 64, 65}) {
+    if (is_slow({size, size}) && runner().whole_team) continue;
+    const auto references = references_of(random_batch({size, size}, size > 17 ? 1 : 3));
+    expect_contract(references, {precision()});
+    expect_contract(references, {precision(), values_only});
+  }
+}
+
+TEST_P(Contract, HoldsForEveryJobOnTallAndWideMatrices) {
+  for (const auto [rows, columns] : {Shape{1, 7}, {7, 1}, {3, 2}, {4, 9}, {45, 6}, {16, 64}, {130, 3}}) {
+    if (is_slow({rows, columns})) continue;
+    const auto references = references_of(
+        {draw("random", precision(), rows, columns, 0), draw("repeated_columns", precision(), rows, columns, 0)});
+    for (const SvdVectors left : {None, Thin, All}) {
+      for (const SvdVectors right : {None, Thin, All}) expect_contract(references, {precision(), {left, right}});
+    }
+  }
+}
+
+TEST_P(Contract, HoldsOnHardFamilies) {
+  for (const auto [rows, columns] : {Shape{2, 2}, {3, 3}, {4, 4}, {8, 8}, {5, 11}, {16, 16}, {40, 7}, {33, 33}}) {
+    if (is_slow({rows, columns})) continue;
+    std::vector<Matrix> matrices;
+    const std::vector<std::string_view> names = family_names();
+    matrices.reserve(names.size());
+    for (const std::string_view family : names) matrices.push_back(draw(family, precision(), rows, columns, 1));
+    const auto references = references_of(matrices);
+    for (const Jobs jobs : {Jobs{Thin, Thin}, values_only}) {
+      const std::vector<Factors> results = runner()({precision(), jobs}, matrices);
+      for (std::size_t i = 0; i < results.size(); ++i) {
+        EXPECT_TRUE(meets_contract(references[i], results[i])) << names[i] << ' ' << rows << " x " << columns;
+      }
+    }
+  }
+}
+
+TEST_P(Contract, HoldsOnLargeHardMatrices) {
+  if (runner().emulated && runner().whole_team) GTEST_SKIP() << "too slow on emulated lanes";
+  for (const auto* family : {"rising_columns", "last_column_huge", "graded_rows", "zero_rows", "clustered_values"}) {
+    SCOPED_TRACE(family);
+    expect_contract(references_of({draw(family, precision(), 64, 64, 2)}), {precision()});
+  }
+}
+
+TEST_P(Contract, HoldsOnShapesAndFamiliesDrawnFromASeed) {
+  const std::vector<std::string_view> names = family_names();
+  std::uint64_t state = 12345 + ::testing::UnitTest::GetInstance()->random_seed() * GTEST_FLAG_GET(shuffle);
+  const auto pick = [&](std::size_t count) {
+    state = state * 6364136223846793005U + 1442695040888963407U;
+    return static_cast<int>((state >> 33U) % count);
+  };
+  for (int trial = 0; trial < 40; ++trial) {
+    const Shape shape{1 + pick(1 + pick(40)), 1 + pick(1 + pick(40))};
+    const Jobs jobs{static_cast<SvdVectors>(pick(3)), static_cast<SvdVectors>(pick(3))};
+    const auto layout = [&] { return static_cast<Layout>(pick(4)); };
+    const std::string_view family = names[pick(names.size())];
+    if (is_slow(shape)) continue;
+    SCOPED_TRACE(family);
+    std::vector<Matrix> matrices(1 + pick(5));
+    for (Matrix& matrix : matrices) matrix = draw(family, precision(), shape.rows, shape.columns, pick(1000000));
+    expect_contract(references_of(matrices), {precision(), jobs, {}, {layout(), layout(), layout(), layout()}});
+  }
+}
+
+TEST_P(Contract, HoldsInEveryLayoutWithAPartlyFilledLastTeam) {
+  for (const Shape shape : {Shape{3, 3}, {6, 9}}) {
+    const auto references = references_of(random_batch(shape, runner().emulated && runner().whole_team ? 3 : 67));
+    for (const Layout layout : {Layout::ColumnMajor, Layout::RowMajor, Layout::Interleaved, Layout::Padded}) {
+      expect_contract(references, {precision(), {}, {}, {layout, layout, layout, layout}});
+    }
+  }
+}
+
+TEST_P(Contract, HoldsOnLongColumnsOfEqualEntries) {
+  const int rows = runner().emulated ? 5000 : 100000;
+  expect_contract(references_of({draw("constant", precision(), rows, 2, 0), draw("positive", precision(), rows, 2, 0)}),
+                  {precision()});
+}
+
+/// Every rung at its full height, with its smallest and largest team, whether or not a plan would choose it.
+TEST_P(Contract, HoldsOnEverySchedule) {
+  const detail::DeviceLimits limits = runner().limits();
+  if (limits.lanes == 1 || runner().whole_team) GTEST_SKIP() << "no register kernels run here";
+  for (const Shape shape : {Shape{2, 2}, {3, 3}, {12, 10}, {32, 9}, {2 * limits.lanes, 5}}) {
+    const std::vector<Matrix> matrices{draw("random", precision(), shape.rows, shape.columns, 0),
+                                       draw("zero_rows", precision(), shape.rows, shape.columns, 0),
+                                       draw("falling_columns", precision(), shape.rows, shape.columns, 0)};
+    const auto references = references_of(matrices);
+    for (const Jobs jobs : {Jobs{Thin, Thin}, Jobs{Thin, None}}) {
+      Call call{precision(), jobs};
+      const auto schedules = detail::register_schedules(kind_of(precision()), shape_of(call, matrices), limits);
+      EXPECT_FALSE(schedules.empty());
+      for (const detail::SvdSchedule& schedule : schedules) {
+        SCOPED_TRACE(::testing::Message() << "rung " << schedule.variant << ", " << schedule.matrices << " to a team");
+        call.schedule = schedule;
+        expect_contract(references, call);
+      }
+    }
+  }
+}
+
+TEST_P(Contract, HoldsWhenScratchIsShort) {
+  detail::DeviceLimits limits = runner().limits();
+  if (limits.lanes == 1 || runner().whole_team) GTEST_SKIP() << "no register kernels run here";
+  const std::vector<Matrix> matrices{draw("random", precision(), 8, 7, 0), draw("zero_rows", precision(), 8, 7, 0)};
+  const auto references = references_of(matrices);
+  for (limits.scratch_bytes = 64; limits.scratch_bytes < 20000; limits.scratch_bytes += limits.scratch_bytes / 3) {
+    Call call{precision(), {Thin, None}};
+    call.schedule = detail::schedule_svd(kind_of(precision()), shape_of(call, matrices), limits, 1U << 20U);
+    expect_contract(references, call);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Svd, Contract, SvdTest::everywhere(), SvdTest::name);
+
+}  // namespace
+}  // namespace orthobatch::testing

@@ -1,0 +1,47 @@
+// The fixture of the tests that run for every scalar on every runner.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <tuple>
+
+#include "support/families.hpp"
+#include "support/runner.hpp"
+
+namespace orthobatch::testing {
+
+struct Shape {
+  int rows;
+  int columns;
+};
+
+::testing::AssertionResult meets_contract(const Reference& reference, const Factors& factors);
+
+/// Equal to the last bit, the sign of a zero included.
+::testing::AssertionResult same_bits(const Factors& first, const Factors& second);
+
+::testing::AssertionResult is_all_nan(const Factors& factors);
+
+class SvdTest : public ::testing::TestWithParam<std::tuple<int, Precision>> {
+ public:
+  static auto everywhere() {
+    return ::testing::Combine(::testing::Range(0, static_cast<int>(runners().size())), ::testing::ValuesIn(all_precisions));
+  }
+  static std::string name(const ::testing::TestParamInfo<ParamType>& info);
+
+ protected:
+  static const Runner& runner() { return runners()[std::get<0>(GetParam())]; }
+  static Precision precision() { return std::get<1>(GetParam()); }
+  static const Format& format() { return format_of(precision()); }
+
+  /// Whether the runner is too slow for many matrices of this shape.
+  static bool is_slow(Shape shape);
+
+  static std::vector<Matrix> random_batch(Shape shape, int count);
+  static std::vector<Reference> references_of(const std::vector<Matrix>& matrices);
+
+  /// Factors the references' matrices in one batch and checks each.
+  static void expect_contract(const std::vector<Reference>& references, const Call& call);
+};
+
+}  // namespace orthobatch::testing

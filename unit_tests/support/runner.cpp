@@ -1,0 +1,88 @@
+#include "support/runner.hpp"
+
+namespace orthobatch::testing {
+namespace {
+
+template <class Scalar, class Exec>
+std::vector<Factors> factor_on(const Call& call, const std::vector<Matrix>& matrices) {
+  using Memory = typename Exec::memory_space;
+  const Exec exec;
+  return factor_with<Scalar, Memory>(call, matrices, [&](const SvdBatch<Scalar, Memory>& batch) {
+    if (call.schedule) {
+      const Batch<std::byte, Memory> workspace(call.schedule->workspace_bytes, 1, 1, Layout::ColumnMajor);
+      detail::launch_svd(exec, *call.schedule, shape_of(call, matrices), batch.arrays(call.with_status),
+                         call.options, workspace.data());
+      exec.fence();
+      return;
+    }
+    batch.with_views([&](const auto&... views) {
+      call.with_status ? svd(exec, views..., batch.status, call.options) : svd(exec, views..., call.options);
+    });
+  });
+}
+
+template <class Exec>
+Runner real_runner(const std::string& name) {
+  return {name, [] { return detail::device_limits(Exec()); },
+          [](const Call& call, const std::vector<Matrix>& matrices) {
+            return with_scalar(call.precision, [&](auto scalar) { return factor_on<decltype(scalar), Exec>(call, matrices); });
+          }};
+}
+
+Runner on_whole_team(Runner runner) {
+  runner.name += "Team";
+  runner.whole_team = true;
+  return runner;
+}
+
+#ifdef ORTHOBATCH_EMULATED_LANES
+/// The device is made to look full, so that a test's few matrices get the kernels of a large batch.
+Runner emulated_runner(const std::string& name, detail::DeviceLimits limits) {
+  limits.concurrency = 1;
+  return {.name = name,
+          .limits = [limits] { return limits; },
+          .factor =
+              [limits](const Call& call, const std::vector<Matrix>& matrices) {
+                return with_scalar(call.precision, [&](auto scalar) { return factor_emulated<decltype(scalar)>(limits, call, matrices); });
+              },
+          .emulated = true};
+}
+#endif
+
+}  // namespace
+
+detail::ScalarKind kind_of(Precision precision) {
+  return with_scalar(precision, [](auto scalar) { return detail::kind_of<decltype(scalar)>; });
+}
+
+detail::SvdShape shape_of(const Call& call, const std::vector<Matrix>& matrices) {
+  return detail::canonical_shape(std::ssize(matrices), matrices[0].rows(), matrices[0].columns(), call.jobs.left,
+                                 call.jobs.right);
+}
+
+std::vector<Factors> Runner::operator()(Call call, const std::vector<Matrix>& matrices) const {
+  if (whole_team) {
+    call.schedule = detail::team_schedule(kind_of(call.precision), shape_of(call, matrices), limits(),
+                                          call.options.max_workspace_bytes);
+  }
+  return factor(call, matrices);
+}
+
+const std::vector<Runner>& runners() {
+  static const std::vector<Runner> all = [] {
+    std::vector<Runner> list{real_runner<Kokkos::DefaultExecutionSpace>("Default")};
+    list.push_back(on_whole_team(list.front()));
+    if (!std::same_as<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>) {
+      list.push_back(real_runner<Kokkos::DefaultHostExecutionSpace>("Host"));
+    }
+#ifdef ORTHOBATCH_EMULATED_LANES
+    list.push_back(emulated_runner("Lanes32", nvidia_limits));
+    list.push_back(emulated_runner("Lanes64", amd_limits));
+    list.push_back(on_whole_team(list.back()));
+#endif
+    return list;
+  }();
+  return all;
+}
+
+}  // namespace orthobatch::testing
