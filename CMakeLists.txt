@@ -31,6 +31,7 @@ include(cmake/Install.cmake)
 
 if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
   enable_testing()
+  include(cmake/Lapacke.cmake)
   add_subdirectory(unit_tests)
   add_subdirectory(perf_tests)
   add_subdirectory(example)

@@ -13,12 +13,8 @@ function(add_peer name)
   target_link_libraries(orthobatch_solvers PRIVATE ${ARGN})
 endfunction()
 
-find_package(LAPACK QUIET)
-find_library(LAPACKE_LIBRARY lapacke)
-find_path(LAPACKE_INCLUDE_DIR lapacke.h)
-if(LAPACK_FOUND AND LAPACKE_LIBRARY AND LAPACKE_INCLUDE_DIR)
-  add_peer(lapack ${LAPACKE_LIBRARY} LAPACK::LAPACK)
-  target_include_directories(orthobatch_solvers SYSTEM PRIVATE ${LAPACKE_INCLUDE_DIR})
+if(TARGET Lapacke::lapacke)
+  add_peer(lapack Lapacke::lapacke)
 endif()
 
 # Its batched SVD is newer than the Kokkos Kernels that go with Kokkos 3.4.

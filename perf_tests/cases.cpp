@@ -41,7 +41,7 @@ int choice(const std::string& option, const std::string& word, const Names& name
   const auto found = std::ranges::find(names, word);
   if (found != names.end()) return static_cast<int>(found - names.begin());
   std::string known;
-  for (const auto& name : names) known += " " + std::string(name);
+  for (const auto& name : names) known.append(" ").append(name);
   throw std::invalid_argument(option + ": '" + word + "' is not one of" + known);
 }
 

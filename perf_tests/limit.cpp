@@ -60,7 +60,7 @@ double mean_sweeps(const Case& timed, const Matrices& input) {
     batch.a.write(input);
     std::size_t sweeps = 0;
     std::size_t unfinished = count;
-    for (int cap = 1; unfinished > 0 && cap <= SvdOptions{}.max_sweeps; ++cap) {
+    for (int cap = 1; unfinished > 0 && cap <= 1000; ++cap) {
       sweeps += unfinished;
       svd_values(Exec(), batch.a.matrices(), none, batch.status, {.max_sweeps = cap});
       const auto status = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), batch.status);

@@ -13,17 +13,27 @@ add_executable(orthobatch_tests
   support/fixture.cpp
   support/main.cpp
   support/runner.cpp
+  arguments/overlap_test.cpp
+  interface/svd_test.cpp
+  interface/workspace_test.cpp
   jacobi/contract_test.cpp
   jacobi/failure_test.cpp
-  jacobi/reported_cases_test.cpp)
-target_link_libraries(orthobatch_tests PRIVATE orthobatch orthobatch_reference GTest::gtest)
+  jacobi/ordering_test.cpp
+  jacobi/reported_cases_test.cpp
+  plan/svd_schedule_test.cpp)
+target_link_libraries(orthobatch_tests PRIVATE orthobatch orthobatch_reference GTest::gmock)
 orthobatch_warn(orthobatch_tests)
 if(CMAKE_BUILD_TYPE STREQUAL Release)
   target_compile_options(orthobatch_tests PRIVATE -O1)  # Compile time matters more here than run time.
 endif()
+if(TARGET Lapacke::lapacke)
+  target_sources(orthobatch_tests PRIVATE jacobi/lapack_test.cpp)
+  target_link_libraries(orthobatch_tests PRIVATE Lapacke::lapacke)
+endif()
 
 # A GPU build runs the real thing, and its compiler would refuse the emulated team's host functions.
-if(NOT ORTHOBATCH_GPU)
+option(ORTHOBATCH_EMULATED_LANES "Test the GPU kernels on emulated lanes, in a CPU build" ON)
+if(ORTHOBATCH_EMULATED_LANES AND NOT ORTHOBATCH_GPU)
   find_package(Boost CONFIG REQUIRED COMPONENTS context)
   target_link_libraries(orthobatch_tests PRIVATE Boost::context)
   target_compile_definitions(orthobatch_tests PRIVATE ORTHOBATCH_EMULATED_LANES)
@@ -40,3 +50,28 @@ foreach(scalar Float Double ComplexFloat ComplexDouble)
   add_test(NAME svd_${scalar} COMMAND orthobatch_tests --gtest_brief=1 --gtest_filter=Svd/*_${scalar})
 endforeach()
 add_test(NAME interface COMMAND orthobatch_tests --gtest_brief=1 --gtest_filter=-Svd/*)
+
+set(number 0)
+foreach(sentence "A must be a View of rank 3" "A must hold float" "S must hold the real type")
+  math(EXPR number "${number} + 1")
+  add_library(misuse_${number} OBJECT EXCLUDE_FROM_ALL interface/misuse.cpp)
+  target_link_libraries(misuse_${number} PRIVATE orthobatch)
+  target_compile_definitions(misuse_${number} PRIVATE MISUSE=${number})
+  set_target_properties(misuse_${number} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  add_test(NAME misuse_${number} COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target misuse_${number})
+  set_tests_properties(misuse_${number} PROPERTIES PASS_REGULAR_EXPRESSION "${sentence}"
+                       FAIL_REGULAR_EXPRESSION "error: .*error: " RESOURCE_LOCK build_tree)
+endforeach()
+add_library(misuse_0 OBJECT EXCLUDE_FROM_ALL interface/misuse.cpp)  # What the linter sees.
+target_link_libraries(misuse_0 PRIVATE orthobatch)
+
+set(prefix ${CMAKE_CURRENT_BINARY_DIR}/installed)
+add_test(NAME install COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
+add_test(NAME package
+         COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${CMAKE_CURRENT_SOURCE_DIR}/package ${CMAKE_CURRENT_BINARY_DIR}/package
+                 --build-generator ${CMAKE_GENERATOR}
+                 --build-options -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+                                 "-DCMAKE_CXX_FLAGS=${CMAKE_CXX_FLAGS}"
+                 --test-command consumer)
+set_tests_properties(install PROPERTIES FIXTURES_SETUP installed)
+set_tests_properties(package PROPERTIES FIXTURES_REQUIRED installed)

@@ -68,13 +68,13 @@ class Peer : public Solver {
   static constexpr testing::Layout column = testing::Layout::ColumnMajor;
   static constexpr testing::Layout row = testing::Layout::RowMajor;
 
-  [[nodiscard]] AnyPointer a(std::size_t matrix = 0) const { return {arrays.a.data() + matrix * m * n}; }
-  [[nodiscard]] AnyPointer s(std::size_t matrix = 0) const { return {arrays.s.data() + matrix * k}; }
+  [[nodiscard]] AnyPointer a(std::size_t matrix = 0) const { return AnyPointer{arrays.a.data() + matrix * m * n}; }
+  [[nodiscard]] AnyPointer s(std::size_t matrix = 0) const { return AnyPointer{arrays.s.data() + matrix * k}; }
   [[nodiscard]] AnyPointer u(std::size_t matrix = 0) const {
-    return {arrays.u.data() + matrix * m * arrays.width(arrays.jobs.left, m, n)};
+    return AnyPointer{arrays.u.data() + matrix * m * arrays.width(arrays.jobs.left, m, n)};
   }
   [[nodiscard]] AnyPointer v(std::size_t matrix = 0) const {
-    return {arrays.vh.data() + matrix * n * arrays.width(arrays.jobs.right, n, m)};
+    return AnyPointer{arrays.vh.data() + matrix * n * arrays.width(arrays.jobs.right, n, m)};
   }
 
   int m;

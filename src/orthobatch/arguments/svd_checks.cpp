@@ -55,7 +55,7 @@ void check_request(std::string_view routine, const SvdRequest& request) {
                  "Auto (0) or Jacobi (1); the bidiagonal methods are not built yet");
   require_option(routine, options.tolerance >= 0 && options.tolerance < 1, "options.tolerance", options.tolerance,
                  "at least 0 and below 1");
-  require_option(routine, options.max_sweeps >= 1, "options.max_sweeps", options.max_sweeps, "at least 1");
+  require_option(routine, options.max_sweeps >= 0, "options.max_sweeps", options.max_sweeps, "at least 0");
   require_option(routine, options.zero_multiplier >= 0 && std::isfinite(options.zero_multiplier),
                  "options.zero_multiplier", options.zero_multiplier, "finite and at least 0");
 }

@@ -20,8 +20,8 @@ struct SvdOptions {
   /// Columns count as orthogonal below this cosine. 0, or anything less than the default, is the default:
   /// max(3, sqrt(max(m, n))) eps. Must be below 1.
   double tolerance = 0;
-  /// A matrix that needs more Jacobi sweeps gets `Status::NotConverged`. At least 1.
-  int max_sweeps = 60;
+  /// A matrix that needs more Jacobi sweeps gets `Status::NotConverged`. 0 is the default, 100 + 4 min(m, n).
+  int max_sweeps = 0;
   /// The vectors of values up to `zero_multiplier` eps S(0) are replaced by a fresh orthonormal completion.
   double zero_multiplier = 0;
   /// A batch whose workspace would be larger is worked through in parts. One matrix's is always granted.

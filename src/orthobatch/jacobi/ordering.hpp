@@ -17,10 +17,12 @@ ORTHOBATCH_INLINE constexpr int first_slot(int round, int pair) {
 
 ORTHOBATCH_INLINE constexpr int second_slot(int round, int pair) { return first_slot(round, pair) ^ round; }
 
-/// The ring ordering, for blocks in registers, where only one of a group's two blocks moves in a step. Every
-/// group takes its second block from the next group, and then the group named here swaps its two. From any
-/// start, all blocks meet once in 2 groups - 1 steps.
-ORTHOBATCH_INLINE constexpr int ring_swapper(int step, int groups) { return step < 2 ? 0 : groups - step / 2; }
+/// The ring ordering, for blocks in registers. After each step, every group hands one of its two blocks to the
+/// group before it: the second, unless this returns true. From any start, all blocks meet once in
+/// 2 groups - 1 steps.
+ORTHOBATCH_INLINE constexpr bool ring_moves_first(int step, int group, int groups) {
+  return step == (group == 0 ? 1 : 2 * (groups - group) + 1);
+}
 
 struct BlockPair {
   int first;

@@ -4,18 +4,12 @@
 
 #include "orthobatch/jacobi/collapse.hpp"
 #include "orthobatch/jacobi/ordering.hpp"
+#include "orthobatch/jacobi/register_column.hpp"
 #include "orthobatch/jacobi/register_seat.hpp"
 #include "orthobatch/jacobi/rotation.hpp"
 #include "orthobatch/jacobi/settings.hpp"
 
 namespace orthobatch::detail {
-
-/// One lane's rows of a column of A, then those of the same column of V. Padding is zero.
-template <class Number, int Entries>
-struct RegisterColumn {
-  Number entries[Entries];
-  ColumnState<RealOf<Number>> state;
-};
 
 template <SupportedScalar Scalar, Rung rung, LaneTeam Team>
 class RegisterSweeps {
@@ -54,10 +48,6 @@ class RegisterSweeps {
   static constexpr int place_bytes = exchange_stride(kind_of<Scalar>, entries, split);
   /// Two running sums shorten the chain of dependent additions, and its rounding error.
   static constexpr int chains = rows >= 12 && RealNumber<Number> ? 2 : 1;
-
-  struct alignas(16) Parcel {
-    Column columns[moved];
-  };
 
   ORTHOBATCH_INLINE void measure_norms(Real margin) {
     Real squares[slots] = {};
@@ -148,7 +138,7 @@ class RegisterSweeps {
       if constexpr (slots == ring_columns) {
         if (seat_.groups == 1) return;
         const int next = place + 1 == seat_.groups ? 0 : place + 1;
-        exchange(place, next, active, seat_.group == ring_swapper(step, seat_.groups));
+        exchange(place, next, active, ring_moves_first(step, seat_.group, seat_.groups));
         place = next;
       }
     }
@@ -207,26 +197,16 @@ class RegisterSweeps {
 
   /// One step of the ring ordering. A finished matrix's columns stay put, so that the order of its equal
   /// values doesn't depend on how long its neighbours take.
-  ORTHOBATCH_INLINE void exchange(int place, int next, bool active, bool swaps) {
-    Parcel* outgoing = seat_.template at<Parcel>(seat_.thread_in(place) * place_bytes);
-    const Parcel* incoming = seat_.template at<Parcel>(seat_.thread_in(next) * place_bytes);
+  ORTHOBATCH_INLINE void exchange(int place, int next, bool active, bool moves_first) {
+    auto* outgoing = seat_.template at<Chunk<Real>>(seat_.thread_in(place) * place_bytes);
+    const auto* incoming = seat_.template at<Chunk<Real>>(seat_.thread_in(next) * place_bytes);
     ORTHOBATCH_UNROLL
     for (int first = 0; first < block; first += moved) {
-      if (active) {
-        ORTHOBATCH_UNROLL
-        for (int i = 0; i < moved; ++i) outgoing->columns[i] = columns_[block + first + i];
-      }
+      if (active && moves_first) send<moved>(columns_ + first, outgoing);
+      if (active && !moves_first) send<moved>(columns_ + block + first, outgoing);
       seat_.team.barrier();
-      if (active && swaps) {
-        ORTHOBATCH_UNROLL
-        for (int i = 0; i < moved; ++i) {
-          columns_[block + first + i] = columns_[first + i];
-          columns_[first + i] = incoming->columns[i];
-        }
-      } else if (active) {
-        ORTHOBATCH_UNROLL
-        for (int i = 0; i < moved; ++i) columns_[block + first + i] = incoming->columns[i];
-      }
+      if (active && moves_first) receive<moved>(columns_ + first, incoming);
+      if (active && !moves_first) receive<moved>(columns_ + block + first, incoming);
       if (first + moved < block) seat_.team.barrier();
     }
   }

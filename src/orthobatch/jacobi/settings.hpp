@@ -25,12 +25,14 @@ JacobiSettings<Float> jacobi_settings(const SvdShape& shape, const SvdOptions& o
   // Rounding alone leaves cosines of about this size, so a tighter test could never pass.
   const double noise = std::max(3.0, std::sqrt(shape.rows)) * epsilon;
   const double tolerance = std::max(options.tolerance, noise);
+  // Random input takes under 12 sweeps. Rows graded over the whole exponent range take more than one a column.
+  const int default_cap = 100 + 4 * shape.columns;
   return {.scaling_target = scaling_target<Float>(shape.rows, shape.columns),
           .norm_margin = static_cast<Float>(1 + 4 * noise),
           .inverse_squared_tolerance = static_cast<Float>(1 / (tolerance * tolerance)),
           .squared_tolerance_in_epsilons = static_cast<Float>(tolerance * tolerance / epsilon),
           .zero_ratio = static_cast<Float>(std::min(1.0, options.zero_multiplier * epsilon)),
-          .max_sweeps = options.max_sweeps};
+          .max_sweeps = options.max_sweeps > 0 ? options.max_sweeps : default_cap};
 }
 
 /// Everything that a Jacobi kernel is told.

@@ -14,14 +14,14 @@ namespace orthobatch::detail {
 inline constexpr std::array float_rungs{
     Rung{2, 0, 2, 64, 128},    Rung{2, 2, 2, 64, 128},     Rung{3, 0, 3, 64, 128},    Rung{3, 3, 3, 80, 128},
     Rung{4, 0, 4, 80, 128},    Rung{4, 4, 4, 96, 128},     Rung{8, 0, 4, 96, 128},    Rung{8, 8, 4, 128, 128},
-    Rung{12, 0, 4, 96, 128},   Rung{12, 12, 4, 168, 128},  Rung{16, 0, 4, 128, 128},  Rung{16, 16, 4, 200, 64},
-    Rung{24, 0, 4, 168, 128},  Rung{32, 0, 4, 200, 64},    Rung{16, 4, 4, 168, 128},
+    Rung{12, 0, 4, 96, 128},   Rung{12, 12, 4, 168, 128},  Rung{16, 0, 4, 128, 128},  Rung{16, 16, 4, 255, 128},
+    Rung{24, 0, 4, 168, 128},  Rung{32, 0, 4, 255, 128},    Rung{16, 4, 4, 168, 128}, Rung{12,0,4,128,128}, Rung{16,0,4,168,128},Rung{12,12,4,255,128},Rung{24,0,4,255,128},
 };
 
 inline constexpr std::array double_rungs{
     Rung{2, 0, 2, 80, 128},   Rung{2, 2, 2, 96, 128},  Rung{3, 0, 3, 96, 128},   Rung{3, 3, 3, 128, 128},
     Rung{4, 0, 4, 128, 128},  Rung{4, 4, 4, 168, 128}, Rung{8, 0, 4, 168, 128},  Rung{6, 6, 4, 168, 128},
-    Rung{12, 0, 4, 168, 128}, Rung{8, 8, 4, 255, 128}, Rung{16, 0, 4, 255, 128}, Rung{16, 4, 4, 255, 128},
+    Rung{12, 0, 4, 168, 128}, Rung{8, 8, 4, 255, 128}, Rung{16, 0, 4, 255, 128}, Rung{16, 4, 4, 255, 128}, Rung{6,6,4,255,128}, Rung{12,0,4,255,128},
 };
 
 inline constexpr std::array complex_float_rungs{
@@ -33,7 +33,7 @@ inline constexpr std::array complex_float_rungs{
 inline constexpr std::array complex_double_rungs{
     Rung{2, 0, 2, 96, 128},  Rung{2, 2, 2, 128, 128},       Rung{3, 0, 3, 128, 128},       Rung{3, 3, 3, 168, 128},
     Rung{4, 0, 4, 168, 128}, Rung{3, 3, 4, 168, 192},       Rung{6, 0, 4, 168, 128},       Rung{4, 4, 4, 255, 256, true},
-    Rung{8, 0, 4, 255, 128}, Rung{8, 2, 4, 255, 128, true},
+    Rung{8, 0, 4, 255, 128}, Rung{8, 2, 4, 255, 128, true}, Rung{3,3,4,255,192}, Rung{6,0,4,255,128}, Rung{4,4,4,255,128},
 };
 
 constexpr std::span<const Rung> rungs_of(ScalarKind scalar) {

@@ -1,0 +1,44 @@
+# Sourced by the other scripts.
+set -euo pipefail
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+as_root() {
+  if [ "$(id -u)" = 0 ]; then "$@"; else sudo "$@"; fi
+}
+
+# Installs the Debian packages that are missing. Other systems bring their own (docs/building.md).
+install_packages() {
+  command -v apt-get >/dev/null || return 0
+  local package missing=()
+  for package in "$@"; do
+    [ "$(dpkg-query -W -f='${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  echo "Installing ${missing[*]}" >&2
+  as_root apt-get update -qq >&2
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# Configures a preset and builds the targets that follow, or all. Sets `build` to the build folder.
+# Each Kokkos_ROOT gets a folder of its own, because CMake never looks for Kokkos twice.
+build_targets() {
+  local preset=$1
+  shift
+  local packages=(g++ cmake ninja-build libgtest-dev libgmock-dev libbenchmark-dev libboost-context-dev
+    libopenblas-dev liblapacke-dev libstb-dev)
+  build=$root/build/$preset
+  if [ -z "${Kokkos_ROOT:-}" ]; then
+    packages+=(libtrilinos-kokkos-dev)
+  elif [ -d "$Kokkos_ROOT" ]; then
+    Kokkos_ROOT=$(realpath "$Kokkos_ROOT")
+    if grep -qsx '#define KOKKOS_ENABLE_HIP' "$Kokkos_ROOT"/include/{,*/}KokkosCore_config.h; then preset=hip; fi
+    build+=-$(cksum <<<"$Kokkos_ROOT" | cut -d' ' -f1)
+  else
+    echo "Kokkos_ROOT is '$Kokkos_ROOT', which is not a folder." >&2
+    exit 1
+  fi
+  install_packages "${packages[@]}"
+  cmake -S "$root" -B "$build" --preset "$preset" --log-level=WARNING -DBUILD_TESTING=ON \
+    -DORTHOBATCH_WARNINGS_AS_ERRORS="${CI:-OFF}" >&2
+  cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" ${1:+--target "$@"} >&2
+}

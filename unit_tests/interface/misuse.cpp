@@ -1,0 +1,15 @@
+// Each value of MISUSE must fail to compile with one sentence. Without one, the file compiles.
+#include "orthobatch/orthobatch.hpp"
+
+void misuse() {
+  const Kokkos::DefaultExecutionSpace exec;
+#if MISUSE == 1
+  orthobatch::svd_values(exec, Kokkos::View<double*>(), Kokkos::View<double**>());
+#elif MISUSE == 2
+  orthobatch::svd_values(exec, Kokkos::View<int***>(), Kokkos::View<int**>());
+#elif MISUSE == 3
+  orthobatch::svd_values(exec, Kokkos::View<double***>(), Kokkos::View<float**>());
+#else
+  orthobatch::svd_values(exec, Kokkos::View<double***>(), Kokkos::View<double**>());
+#endif
+}

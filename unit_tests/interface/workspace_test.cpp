@@ -1,0 +1,66 @@
+// Shapes that need a workspace, and what a plan's run may not do.
+#include <gmock/gmock.h>
+
+#include "support/fixture.hpp"
+
+namespace orthobatch::testing {
+namespace {
+
+using Exec = Kokkos::DefaultExecutionSpace;
+using enum SvdVectors;
+
+class Workspaces : public ::testing::Test {
+ protected:
+  static constexpr int rows = 40000;
+
+  Workspaces() { batch.a.write(matrices); }
+
+  void expect_right(const SvdPlan<double>& plan) const {
+    plan.run(exec, batch.a.matrices(), batch.u.matrices(), batch.s.vectors(), batch.vh.matrices(), batch.status);
+    const std::vector<Factors> results = batch.read({0, 1, 2});
+    for (int i = 0; i < 3; ++i) EXPECT_TRUE(meets_contract({matrices[i], Precision::Double}, results[i]));
+  }
+
+  Exec exec;
+  std::vector<Matrix> matrices{draw("random", Precision::Double, rows, 3, 0), draw("zero", Precision::Double, rows, 3, 0),
+                               draw("rank_one", Precision::Double, rows, 3, 0)};
+  SvdBatch<double, Exec::memory_space> batch{3, rows, 3, {}, {}};
+};
+
+TEST_F(Workspaces, ACappedWorkspaceServesTheBatchInTurn) {
+  const SvdPlan<double> plan(exec, 3, rows, 3, Thin, Thin, {.max_workspace_bytes = 1});
+  EXPECT_EQ(plan.route(), SvdRoute::TeamJacobi);
+  EXPECT_LT(plan.workspace_bytes(), sizeof(double) * 2 * rows * 3);
+  expect_right(plan);
+}
+
+TEST_F(Workspaces, ABorrowedWorkspaceIsChecked) {
+  using ::testing::HasSubstr;
+  using ::testing::ThrowsMessage;
+  SvdPlan<double> plan(exec, 3, rows, 3, Thin, Thin, {}, Workspace::Borrowed);
+  EXPECT_THAT([&] { expect_right(plan); }, ThrowsMessage<std::invalid_argument>(HasSubstr("call borrow_workspace")));
+  EXPECT_THAT([&] { plan.borrow_workspace(Kokkos::View<char*>("short", plan.workspace_bytes() - 1)); },
+              ThrowsMessage<std::invalid_argument>(HasSubstr("but workspace_bytes() is")));
+  const Kokkos::View<char*> memory("memory", plan.workspace_bytes() + 16);
+  EXPECT_THAT([&] { plan.borrow_workspace(Kokkos::subview(memory, std::pair<std::size_t, std::size_t>(8, memory.size()))); },
+              ThrowsMessage<std::invalid_argument>(HasSubstr("aligned")));
+  plan.borrow_workspace(Kokkos::subview(memory, std::pair<std::size_t, std::size_t>(16, memory.size())));
+  expect_right(plan);
+}
+
+int allocations = 0;
+
+TEST_F(Workspaces, ARunAllocatesNothing) {
+  const SvdPlan<double> plan(exec, 3, rows, 3, None, None);
+  const auto count = [](auto /*space*/, const char*, const void*, std::uint64_t) { ++allocations; };
+  Kokkos::Tools::Experimental::set_allocate_data_callback(count);
+  plan.run(exec, batch.a.matrices(), none, batch.s.vectors(), none);
+  const int by_plan = allocations;
+  svd_values(exec, batch.a.matrices(), batch.s.vectors());
+  Kokkos::Tools::Experimental::set_allocate_data_callback(nullptr);
+  EXPECT_EQ(by_plan, 0);
+  EXPECT_GT(allocations, 0) << "the one-shot call shows that allocations are seen";
+}
+
+}  // namespace
+}  // namespace orthobatch::testing
