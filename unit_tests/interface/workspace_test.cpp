@@ -52,7 +52,8 @@ int allocations = 0;
 
 TEST_F(Workspaces, ARunAllocatesNothing) {
   const SvdPlan<double> plan(exec, 3, rows, 3, None, None);
-  const auto count = [](auto /*space*/, const char*, const void*, std::uint64_t) { ++allocations; };
+  // Kokkos reports an allocation of no bytes for each team launch on a GPU.
+  const auto count = [](auto /*space*/, const char*, const void*, std::uint64_t bytes) { allocations += bytes > 0 ? 1 : 0; };
   Kokkos::Tools::Experimental::set_allocate_data_callback(count);
   plan.run(exec, batch.a.matrices(), none, batch.s.vectors(), none);
   const int by_plan = allocations;
@@ -61,6 +62,32 @@ TEST_F(Workspaces, ARunAllocatesNothing) {
   EXPECT_EQ(by_plan, 0);
   EXPECT_GT(allocations, 0) << "the one-shot call shows that allocations are seen";
 }
+
+#ifdef KOKKOS_ENABLE_CUDA
+TEST(Graph, CapturesAndReplaysARun) {
+  cudaStream_t stream = nullptr;
+  ASSERT_EQ(cudaStreamCreate(&stream), cudaSuccess);
+  for (const int rows : {9, 2000}) {
+    const Exec exec(stream);
+    const Matrix matrix = draw("random", Precision::Double, rows, 6, 0);
+    const SvdBatch<double, Exec::memory_space> batch(5, rows, 6, {}, {});
+    const SvdPlan<double> plan(exec, 5, rows, 6, Thin, Thin);
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t replay = nullptr;
+    ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
+    plan.run(exec, batch.a.matrices(), batch.u.matrices(), batch.s.vectors(), batch.vh.matrices(), batch.status);
+    ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
+    ASSERT_EQ(cudaGraphInstantiate(&replay, graph), cudaSuccess);
+    batch.a.write({matrix});
+    ASSERT_EQ(cudaGraphLaunch(replay, stream), cudaSuccess);
+    exec.fence();
+    EXPECT_TRUE(meets_contract({matrix, Precision::Double}, batch.read({4})[0]));
+    cudaGraphExecDestroy(replay);
+    cudaGraphDestroy(graph);
+  }
+  cudaStreamDestroy(stream);
+}
+#endif
 
 }  // namespace
 }  // namespace orthobatch::testing

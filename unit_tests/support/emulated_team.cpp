@@ -34,6 +34,8 @@ class TeamScheduler {
     }
   }
 
+  [[nodiscard]] int warp_width() const { return warp_width_; }
+
   bool any(int index, bool vote) {
     const std::uint64_t phase = team_.phase;
     if (team_.arrived == 0) votes_[phase % 2] = false;
@@ -78,6 +80,8 @@ class TeamScheduler {
   std::array<bool, 2> votes_{};
   std::uint64_t progress_ = 0;
 };
+
+int EmulatedTeam::warp_width() const { return scheduler_.warp_width(); }
 
 bool EmulatedTeam::any(bool vote) const { return scheduler_.any(thread_, vote); }
 

@@ -21,6 +21,7 @@ class EmulatedTeam {
   [[nodiscard]] int lanes() const { return lanes_; }
   [[nodiscard]] int group() const { return thread_ / lanes_; }
   [[nodiscard]] int groups() const { return groups_; }
+  [[nodiscard]] int warp_width() const;
   [[nodiscard]] bool any(bool vote) const;
   void barrier() const { static_cast<void>(any(false)); }
   void sync_lanes() const { static_cast<void>(shuffle_bits(0, 0)); }

@@ -22,39 +22,46 @@ struct LaunchShape {
   std::size_t scratch_bytes;
 };
 
-/// Calls `kernel(team, index of the team, scratch)` on every thread.
-template <class Exec, class Kernel>
-struct TeamFunctor {
+/// Calls `kernel(team, index of the team, scratch)` on every thread of a GPU's team.
+template <class Kernel>
+struct GpuFunctor {
   Kernel kernel;
   int scratch_bytes;
 
   template <class Member>
   ORTHOBATCH_INLINE void operator()(const Member& member) const {
-    void* scratch = nullptr;
-    if constexpr (is_gpu<Exec>) {
-      scratch = member.team_scratch(0).get_shmem_aligned(scratch_bytes, scratch_alignment);
-    }
-    kernel(TeamOf<Exec>{}, member.league_rank(), static_cast<std::byte*>(scratch));
+    void* scratch = member.team_scratch(0).get_shmem_aligned(scratch_bytes, scratch_alignment);
+    kernel(GpuTeam{}, member.league_rank(), static_cast<std::byte*>(scratch));
   }
 };
 
-/// `Threads` bounds the team's size. `Registers` is how many each thread should be held to.
+template <class Kernel>
+struct CpuFunctor {
+  Kernel kernel;
+
+  KOKKOS_INLINE_FUNCTION void operator()(int team_index) const { kernel(SoloTeam{}, team_index, nullptr); }
+};
+
+/// On a GPU, `Threads` bounds the team's size, and `Registers` is how many each thread should be held to.
 template <int Threads, int Registers, class Exec, class Kernel>
 void launch_teams(const std::string& label, const Exec& exec, const LaunchShape& shape, const Kernel& kernel) {
+  if constexpr (is_gpu<Exec>) {
 #ifdef KOKKOS_ENABLE_HIP
-  constexpr int occupancy = 1;  // Waves per execution unit, which LDS limits before registers do.
+    constexpr int occupancy = 1;  // Waves per execution unit, which LDS limits before registers do.
 #else
-  constexpr int occupancy = std::max(1, 65536 / (Threads * Registers));  // Blocks per multiprocessor.
+    constexpr int occupancy = std::max(1, 65536 / (Threads * Registers));  // Blocks per multiprocessor.
 #endif
-  Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Threads, occupancy>> policy(exec, shape.teams, shape.groups,
-                                                                            shape.lanes);
-  if (shape.scratch_bytes > 0) {
+    Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Threads, occupancy>> policy(exec, shape.teams, shape.groups, shape.lanes);
     policy.set_scratch_size(0, Kokkos::PerTeam(shape.scratch_bytes + scratch_alignment));
+    // Without the hint, a functor of 512 bytes goes through constant memory and makes the host wait.
+    Kokkos::parallel_for(
+        label, Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
+        GpuFunctor<Kernel>{kernel, static_cast<int>(shape.scratch_bytes)});
+  } else {
+    // A CPU's team is one thread. A team policy would do the same, but allocates in its first launch.
+    Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>(exec, 0, shape.teams),
+                         CpuFunctor<Kernel>{kernel});
   }
-  // Without the hint, a functor of 512 bytes goes through constant memory and makes the host wait.
-  Kokkos::parallel_for(
-      label, Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
-      TeamFunctor<Exec, Kernel>{kernel, static_cast<int>(shape.scratch_bytes)});
 }
 
 template <class Exec>

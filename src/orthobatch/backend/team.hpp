@@ -16,6 +16,7 @@ concept LaneTeam = requires(const Team& team, float value) {
   { team.lanes() } -> std::same_as<int>;
   { team.group() } -> std::same_as<int>;
   { team.groups() } -> std::same_as<int>;
+  { team.warp_width() } -> std::same_as<int>;
   { team.any(true) } -> std::same_as<bool>;
   { team.shuffle_xor(value, 1) } -> std::same_as<float>;
   team.sync_lanes();
@@ -28,6 +29,7 @@ struct SoloTeam {
   static ORTHOBATCH_INLINE int lanes() { return 1; }
   static ORTHOBATCH_INLINE int group() { return 0; }
   static ORTHOBATCH_INLINE int groups() { return 1; }
+  static ORTHOBATCH_INLINE int warp_width() { return 1; }
   static ORTHOBATCH_INLINE bool any(bool vote) { return vote; }
   template <class Value>
   static ORTHOBATCH_INLINE Value shuffle_xor(Value value, int /*distance*/) {
@@ -48,12 +50,14 @@ struct GpuTeam {
   static ORTHOBATCH_INLINE bool any(bool vote) { return __syncthreads_or(vote) != 0; }
   static ORTHOBATCH_INLINE void barrier() { __syncthreads(); }
 #ifdef __CUDA_ARCH__
+  static ORTHOBATCH_INLINE int warp_width() { return 32; }
   template <class Value>
   static ORTHOBATCH_INLINE Value shuffle_xor(Value value, int distance) {
     return __shfl_xor_sync(0xffffffffU, value, distance);
   }
   static ORTHOBATCH_INLINE void sync_lanes() { __syncwarp(); }
 #else
+  static ORTHOBATCH_INLINE int warp_width() { return warpSize; }
   template <class Value>
   static ORTHOBATCH_INLINE Value shuffle_xor(Value value, int distance) {
     return __shfl_xor(value, distance);
@@ -73,11 +77,15 @@ using GpuTeam = SoloTeam;
 
 #endif
 
-template <class Exec>
-inline constexpr bool is_gpu = !std::same_as<typename Exec::memory_space, Kokkos::HostSpace>;
+/// A team whose groups are known to have `Lanes` lanes, so that loops over them unroll. 0 is any number.
+template <LaneTeam Team, int Lanes>
+struct FixedLanes : Team {
+  [[nodiscard]] ORTHOBATCH_INLINE int lane() const { return Lanes == 1 ? 0 : Team::lane(); }
+  [[nodiscard]] ORTHOBATCH_INLINE int lanes() const { return Lanes > 0 ? Lanes : Team::lanes(); }
+};
 
 template <class Exec>
-using TeamOf = std::conditional_t<is_gpu<Exec>, GpuTeam, SoloTeam>;
+inline constexpr bool is_gpu = !std::same_as<typename Exec::memory_space, Kokkos::HostSpace>;
 
 template <LaneTeam Team>
 ORTHOBATCH_INLINE int thread_index(const Team& team) {

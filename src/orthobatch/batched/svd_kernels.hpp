@@ -26,7 +26,7 @@ inline constexpr int rung_count = static_cast<int>(rungs_of(kind_of<Scalar>).siz
 template <SupportedScalar Scalar, int Variant>
 struct RegisterKernel {
   static constexpr Rung rung = rungs_of(kind_of<Scalar>)[Variant];
-  static constexpr bool has_ring = rung.columns == ring_columns;
+  static constexpr bool has_ring = rung.has_ring();
 
   RegisterKernel(const JacobiProblem<Scalar>& problem, const SvdSchedule& schedule)
       : task{problem, register_layout(kind_of<Scalar>, problem.shape, rungs_of(kind_of<Scalar>)[Variant],
@@ -34,8 +34,10 @@ struct RegisterKernel {
 
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* scratch) const {
-    const RegisterSeat<Team> seat{team, task.layout, scratch, has_ring ? task.layout.groups : 1};
-    RegisterJacobi<Scalar, rung, Team>(task, seat, team_index).run();
+    using Lanes = FixedLanes<Team, rung.lanes>;
+    const Lanes lanes{team};
+    const RegisterSeat<Lanes> seat{lanes, task.layout, scratch, has_ring ? task.layout.groups : 1};
+    RegisterJacobi<Scalar, rung, Lanes>(task, seat, team_index).run();
   }
 
   RegisterTask<Scalar> task;

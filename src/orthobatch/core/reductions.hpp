@@ -32,8 +32,7 @@ struct Smallest {
 /// Collective: every group of the warp calls it.
 template <LaneTeam Team, class Number, int Count, class Combine>
 ORTHOBATCH_INLINE void reduce_lanes(const Team& team, Number (&values)[Count], const Combine& combine) {
-  ORTHOBATCH_KEEP_LOOP
-  for (int distance = team.lanes() >> 1; distance > 0; distance >>= 1) {
+  for (int distance = 1; distance < team.lanes(); distance *= 2) {
     const auto fetch = [&](const RealOf<Number>& part) { return team.shuffle_xor(part, distance); };
     ORTHOBATCH_UNROLL
     for (int i = 0; i < Count; ++i) values[i] = combine(values[i], map_parts(values[i], fetch));

@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "orthobatch/backend/team.hpp"
+#include "orthobatch/core/integers.hpp"
 #include "orthobatch/core/references.hpp"
 
 namespace orthobatch::detail {
@@ -27,104 +28,115 @@ struct TileWindow {
   int columns;
 };
 
+/// Finding an element's indices takes divisions. So a thread finds them once for a run of elements that lie
+/// evenly spaced along one of the two outer axes, and has the run's loads in flight together.
 template <class Value>
 class TileCopy {
   using Stored = std::remove_const_t<Value>;
   enum class Index : int { Matrix, Row, Column };
+  static constexpr int run_length = 8;
 
   struct Axis {
     std::int64_t stride;
-    int extent;
     int tile_stride;
-    std::uint32_t inverse;  // 2^31 / extent, rounded up: divides exactly below 2^15.
     Index index;
+    std::uint32_t extent;       // On the axis of the runs, the spacing of their elements.
+    std::uint32_t inverse = 0;  // 2^31 / extent, rounded up: divides exactly below 2^15.
   };
 
-  /// Where an element lies on both sides.
-  struct Place {
-    std::int64_t offset;
+  struct Run {
+    Value* first;
     int tile_offset;
-    bool inside;
+    int room;  // Along the runs' axis, from the first element to the window's end.
   };
 
  public:
   TileCopy() = default;
-  TileCopy(const BatchReference<Value>& batch, int rows, const TileShape& tile)
-      : data_(batch.data), elements_(tile.matrices * rows * tile.columns) {
-    std::array<Axis, 3> axes{axis(Index::Row, batch.row_stride, rows, 1),
-                             axis(Index::Column, batch.column_stride, tile.columns, tile.column_stride),
-                             axis(Index::Matrix, batch.matrix_stride, tile.matrices, tile.matrix_stride)};
-    std::sort(axes.begin(), axes.end(), [](const Axis& a, const Axis& b) { return a.stride < b.stride; });
-    std::copy(axes.begin(), axes.end(), axes_);
+  TileCopy(const BatchReference<Value>& batch, int rows, const TileShape& tile) : data_(batch.data), rows_(rows) {
+    const auto axis = [](std::int64_t stride, int tile_stride, Index index, int extent) {
+      return Axis{stride, tile_stride, index, static_cast<std::uint32_t>(extent)};
+    };
+    std::array axes{axis(batch.row_stride, 1, Index::Row, rows),
+                    axis(batch.column_stride, tile.column_stride, Index::Column, tile.columns),
+                    axis(batch.matrix_stride, tile.matrix_stride, Index::Matrix, tile.matrices)};
+    std::ranges::sort(axes, {}, &Axis::stride);
+    const auto spacing = [&](int i) { return divide_up(axes[i].extent, run_length); };
+    runs_outermost_ = axes[1].extent * spacing(2) <= spacing(1) * axes[2].extent;
+    const int along = runs_outermost_ ? 2 : 1;
+    axes[along].extent = spacing(along);
+    spacing_ = static_cast<int>(axes[along].extent);
+    step_ = spacing_ * axes[along].stride;
+    tile_step_ = spacing_ * axes[along].tile_stride;
+    runs_ = static_cast<int>(axes[0].extent * axes[1].extent * axes[2].extent);
+    for (Axis& each : axes) each.inverse = (1U << 31U) / each.extent + 1;
+    std::ranges::copy(axes, axes_);
   }
 
   /// Called by the whole team. It has no barrier, and neither has `store`.
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void load(const Team& team, const TileWindow& window, Stored* tile) const {
-    constexpr int in_flight = sizeof(Value) > 8 ? 4 : 8;
-    const Cursor cursor(*this, window);
-    const int threads = thread_count(team);
-    ORTHOBATCH_KEEP_LOOP
-    for (int first = thread_index(team); first < elements_; first += in_flight * threads) {
-      Place places[in_flight];
-      Stored values[in_flight];
-      ORTHOBATCH_UNROLL
-      for (int i = 0; i < in_flight; ++i) {
-        places[i] = place(cursor, first + i * threads);
-        values[i] = places[i].inside ? cursor.origin[places[i].offset] : Stored{};
-      }
-      ORTHOBATCH_UNROLL
-      for (int i = 0; i < in_flight; ++i) {
-        if (places[i].inside) tile[places[i].tile_offset] = values[i];
-      }
-    }
+    for_each_run(team, window, [&](const Run& run) ORTHOBATCH_INLINE_LAMBDA {
+      transfer(run.room, run.first, step_, tile + run.tile_offset, tile_step_);
+    });
   }
 
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void store(const Team& team, const TileWindow& window, const Stored* tile) const {
-    const Cursor cursor(*this, window);
-    const int threads = thread_count(team);
-    for (int position = thread_index(team); position < elements_; position += threads) {
-      const Place where = place(cursor, position);
-      if (where.inside) cursor.origin[where.offset] = tile[where.tile_offset];
-    }
+    for_each_run(team, window, [&](const Run& run) ORTHOBATCH_INLINE_LAMBDA {
+      transfer(run.room, tile + run.tile_offset, tile_step_, run.first, step_);
+    });
   }
 
  private:
-  /// A window in the order of the axes.
-  struct Cursor {
-    Value* origin;
-    std::uint32_t ends[3];
-
-    ORTHOBATCH_INLINE Cursor(const TileCopy& copy, const TileWindow& window) : origin(copy.data_) {
-      ORTHOBATCH_UNROLL
-      for (int i = 0; i < 3; ++i) {
-        const Axis& axis = copy.axes_[i];
-        const bool matrix = axis.index == Index::Matrix;
-        const bool column = axis.index == Index::Column;
-        origin += axis.stride * (matrix ? window.first_matrix : column ? window.first_column : 0);
-        ends[i] = matrix ? window.matrices : column ? window.columns : axis.extent;
-      }
+  template <class SourceStep, class TargetStep>
+  ORTHOBATCH_INLINE void transfer(int room, const Stored* source, SourceStep source_step, Stored* target,
+                                  TargetStep target_step) const {
+    Stored values[run_length];
+    ORTHOBATCH_UNROLL
+    for (int i = 0; i < run_length; ++i) values[i] = i * spacing_ < room ? source[i * source_step] : Stored{};
+    ORTHOBATCH_UNROLL
+    for (int i = 0; i < run_length; ++i) {
+      if (i * spacing_ < room) target[i * target_step] = values[i];
     }
-  };
-
-  static Axis axis(Index index, std::int64_t stride, int extent, int tile_stride) {
-    return {stride, extent, tile_stride, (1U << 31U) / static_cast<std::uint32_t>(extent) + 1, index};
   }
 
-  [[nodiscard]] ORTHOBATCH_INLINE Place place(const Cursor& cursor, std::uint32_t position) const {
-    const std::uint32_t line = multiply_high(2 * position, axes_[0].inverse);
-    const std::uint32_t outer = multiply_high(2 * line, axes_[1].inverse);
-    const std::uint32_t inner = position - line * axes_[0].extent;
-    const std::uint32_t middle = line - outer * axes_[1].extent;
-    return {inner * axes_[0].stride + middle * axes_[1].stride + outer * axes_[2].stride,
-            static_cast<int>(inner * axes_[0].tile_stride + middle * axes_[1].tile_stride +
-                             outer * axes_[2].tile_stride),
-            inner < cursor.ends[0] && middle < cursor.ends[1] && outer < cursor.ends[2]};
+  template <LaneTeam Team, class Visit>
+  ORTHOBATCH_INLINE void for_each_run(const Team& team, const TileWindow& window, const Visit& visit) const {
+    std::int64_t origin = 0;
+    int ends[3];
+    ORTHOBATCH_UNROLL
+    for (int i = 0; i < 3; ++i) {
+      const bool matrix = axes_[i].index == Index::Matrix;
+      const bool column = axes_[i].index == Index::Column;
+      origin += axes_[i].stride * (matrix ? window.first_matrix : column ? window.first_column : 0);
+      ends[i] = matrix ? window.matrices : column ? window.columns : rows_;
+    }
+    ORTHOBATCH_KEEP_LOOP
+    for (int position = thread_index(team); position < runs_; position += thread_count(team)) {
+      const std::uint32_t line = multiply_high(2 * position, axes_[0].inverse);
+      const std::uint32_t outer = multiply_high(2 * line, axes_[1].inverse);
+      const std::uint32_t indices[3] = {position - line * axes_[0].extent, line - outer * axes_[1].extent, outer};
+      std::int64_t offset = origin;
+      int tile_offset = 0;
+      int rooms[3];
+      ORTHOBATCH_UNROLL
+      for (int i = 0; i < 3; ++i) {
+        offset += indices[i] * axes_[i].stride;
+        tile_offset += static_cast<int>(indices[i]) * axes_[i].tile_stride;
+        rooms[i] = ends[i] - static_cast<int>(indices[i]);
+      }
+      if (rooms[0] <= 0 || rooms[1] <= 0 || rooms[2] <= 0) continue;
+      visit(Run{data_ + offset, tile_offset, runs_outermost_ ? rooms[2] : rooms[1]});
+    }
   }
 
   Value* data_ = nullptr;
-  int elements_ = 0;
+  std::int64_t step_ = 0;
+  int tile_step_ = 0;
+  int spacing_ = 0;
+  int rows_ = 0;
+  int runs_ = 0;
+  bool runs_outermost_ = false;
   Axis axes_[3]{};
 };
 

@@ -32,7 +32,7 @@ class MemorySweeps {
       }
       if (!any(active) || sweeps == settings.max_sweeps) return active;
       SweepControl<Real> control(settings, active);
-      sweep(control, active);
+      sweep(control);
       if constexpr (RealTraits<Real>::width == 1) {
         active = store_.team.any(control.unsettled());
       } else {
@@ -82,18 +82,18 @@ class MemorySweeps {
     });
   }
 
-  ORTHOBATCH_INLINE void sweep(SweepControl<Real>& control, const Mask& active) const {
+  ORTHOBATCH_INLINE void sweep(SweepControl<Real>& control) const {
     const int tables = store_.layout.padded_columns / slots;
     if constexpr (Block > 1) {
       store_.for_columns(tables, [&](int table) ORTHOBATCH_INLINE_LAMBDA {
-        rotate_blocks<1, Block>({2 * table, 2 * table + 1}, control, active);
+        rotate_blocks<1, Block>({2 * table, 2 * table + 1}, control);
       });
     }
     for (int step = 0; step < 2 * tables - 1; ++step) {
       store_.for_columns(tables, [&](int table) ORTHOBATCH_INLINE_LAMBDA {
         const BlockPair pair = tournament_pair(step, table, 2 * tables);
         if (pair.first < store_.layout.blocks && pair.second < store_.layout.blocks) {
-          rotate_blocks<Block, slots>(pair, control, active);
+          rotate_blocks<Block, slots>(pair, control);
         }
       });
     }
@@ -137,8 +137,7 @@ class MemorySweeps {
 
   /// Runs rounds `First` to `End - 1` on two blocks.
   template <int First, int End>
-  ORTHOBATCH_INLINE void rotate_blocks(const BlockPair& blocks, SweepControl<Real>& control,
-                                       const Mask& active) const {
+  ORTHOBATCH_INLINE void rotate_blocks(const BlockPair& blocks, SweepControl<Real>& control) const {
     const auto index_of = [&](int slot) { return (slot < Block ? blocks.first : blocks.second) * Block + slot % Block; };
     Table table;
     ORTHOBATCH_UNROLL
@@ -169,7 +168,7 @@ class MemorySweeps {
       least = smaller(least, table.states[slot].weight);
       store_.publish(store_.state(index_of(slot)), table.states[slot]);
     }
-    if (!any(active && least < Real(least_weight))) return;
+    if (!any(least < Real(least_weight))) return;
     for (int slot = 0; slot < slots; ++slot) lift(index_of(slot));
   }
 
@@ -199,6 +198,7 @@ class MemorySweeps {
 
   KOKKOS_INLINE_FUNCTION void lift(int index) const {
     ColumnState<Real> state = store_.state(index);
+    if (!any(state.weight < Real(least_weight))) return;
     const Real factor = lift_weight(state);
     Number* column = store_.column(index);
     store_.for_rows(store_.layout.entries, [&](int row) { column[row] = column[row] * factor; });

@@ -10,24 +10,31 @@
 
 namespace orthobatch::detail {
 
-/// What one thread holds, which is all that a register kernel fixes at compile time. A lane group holds
-/// `columns` whole columns, split by rows over its lanes, and a matrix takes as many groups as it needs.
-struct Rung {
-  int rows;        ///< Of A.
-  int right_rows;  ///< Of V; 0 for the kernels without it.
-  int columns;     ///< 4 for a matrix over several groups; any other count must hold the whole matrix.
-  int registers;   ///< The compiler's budget for a thread.
-  int threads;     ///< The largest team.
-  /// Whether a block moves one column at a time, which halves the scratch and triples the barriers.
-  bool split_exchange = false;
-};
-
 inline constexpr int ring_columns = 4;
 
-/// Bytes between two threads' places in the exchange: an odd number of 16, which is free of bank conflicts.
-constexpr std::size_t exchange_stride(ScalarKind scalar, int entries, bool split) {
-  const std::size_t column = entries * scalar.bytes() + 2 * scalar.real_bytes;
-  return 16 * (divide_up((split ? 1 : 2) * column, 16) | 1U);
+/// What a register kernel fixes at compile time. A lane group holds `columns` whole columns, split by rows over
+/// its lanes.
+struct Rung {
+  enum class Groups {
+    One,    ///< A group holds the whole matrix.
+    Ring,   ///< A matrix takes as many groups as it needs, and `columns` is `ring_columns`.
+    Split,  ///< A ring that moves one column at a time, which halves the scratch and triples the barriers.
+  };
+
+  int rows;        ///< Of A, for each lane.
+  int right_rows;  ///< Of V; 0 for the kernels without it.
+  int lanes;       ///< Of a group; 0 for any number.
+  int registers;   ///< The compiler's budget for a thread.
+  int threads = 128;  ///< The largest team.
+  Groups groups = Groups::Ring;
+  int columns = ring_columns;
+
+  [[nodiscard]] constexpr bool has_ring() const { return groups != Groups::One; }
+};
+
+/// The 16-byte chunks of a thread's place in the exchange: an odd number, which is free of bank conflicts.
+ORTHOBATCH_INLINE constexpr int exchange_chunks(int reals, std::size_t real_bytes) {
+  return static_cast<int>(divide_up(reals * real_bytes, 16) | 1U);
 }
 
 struct RegisterLayout {
@@ -56,8 +63,9 @@ inline RegisterLayout register_layout(ScalarKind scalar, const SvdShape& shape, 
   const std::size_t threads = layout.threads();
   const std::size_t tile = slots * layout.tile.matrix_stride * scalar.bytes();
   const std::size_t reductions = threads * (std::max(rung.rows, rung.columns) | 1) * scalar.real_bytes;
-  const std::size_t exchange =
-      layout.groups > 1 ? threads * exchange_stride(scalar, rung.rows + rung.right_rows, rung.split_exchange) : 0;
+  const int moved_reals = (rung.groups == Rung::Groups::Split ? 1 : 2) *
+                          (2 + (rung.rows + rung.right_rows) * (scalar.is_complex ? 2 : 1));
+  const std::size_t exchange = rung.has_ring() ? threads * 16 * exchange_chunks(moved_reals, scalar.real_bytes) : 0;
 
   ByteCursor cursor(16);
   cursor.take(std::max({tile, reductions, exchange}));

@@ -17,6 +17,8 @@ struct RegisterSeat {
   int groups;  ///< Of one matrix. A constant in the kernels that have one.
   int matrix = groups == 1 ? team.group() : team.group() / groups;  ///< Within the team.
   int group = team.group() - matrix * groups;                       ///< Within the matrix.
+  /// No matrix straddles two warps if the threads of one are a power of two, or the team is one warp.
+  bool within_warp = ((groups & (groups - 1)) == 0 ? groups : team.groups()) * team.lanes() <= team.warp_width();
 
   template <class Value>
   [[nodiscard]] ORTHOBATCH_INLINE Value* at(int offset = 0) const {
@@ -26,6 +28,15 @@ struct RegisterSeat {
   /// The thread with this lane in another group of this matrix.
   [[nodiscard]] ORTHOBATCH_INLINE int thread_in(int other_group) const {
     return (matrix * groups + other_group) * team.lanes() + team.lane();
+  }
+
+  /// A barrier among the threads of each matrix. That of a warp is much cheaper than the team's.
+  ORTHOBATCH_INLINE void sync_matrix() const {
+    if (within_warp) {
+      team.sync_lanes();
+    } else {
+      team.barrier();
+    }
   }
 
   /// Combines a value that each group's lanes agree on. The buffer must be free, and is left free.

@@ -4,8 +4,7 @@
 
 #include "orthobatch/jacobi/collapse.hpp"
 #include "orthobatch/jacobi/ordering.hpp"
-#include "orthobatch/jacobi/register_column.hpp"
-#include "orthobatch/jacobi/register_seat.hpp"
+#include "orthobatch/jacobi/ring_exchange.hpp"
 #include "orthobatch/jacobi/rotation.hpp"
 #include "orthobatch/jacobi/settings.hpp"
 
@@ -43,9 +42,6 @@ class RegisterSweeps {
 
  private:
   static constexpr int block = slots > 4 ? 4 : slots > 2 ? 2 : 1;
-  static constexpr bool split = rung.split_exchange;
-  static constexpr int moved = split ? 1 : 2;
-  static constexpr int place_bytes = exchange_stride(kind_of<Scalar>, entries, split);
   /// Two running sums shorten the chain of dependent additions, and its rounding error.
   static constexpr int chains = rows >= 12 && RealNumber<Number> ? 2 : 1;
 
@@ -129,20 +125,33 @@ class RegisterSweeps {
 
   ORTHOBATCH_INLINE void sweep(SweepControl<Real>& control, bool active) {
     rotate_rounds<1, block>(control);
-    // A thread writes to the place that it last read, so one barrier in a step orders both accesses.
-    int place = seat_.group;
-    ORTHOBATCH_KEEP_LOOP
-    for (int step = 0; step < 2 * seat_.groups - 1; ++step) {
+    if constexpr (rung.groups != Rung::Groups::One) {
+      turn_ring(control, active);
+    } else {
       rotate_rounds<block, 2 * block>(control);
-      lift_weights(active);
-      if constexpr (slots == ring_columns) {
-        if (seat_.groups == 1) return;
-        const int next = place + 1 == seat_.groups ? 0 : place + 1;
-        exchange(place, next, active, ring_moves_first(step, seat_.group, seat_.groups));
-        place = next;
-      }
+      lift_weights();
     }
-    if (seat_.groups > 1) seat_.team.barrier();
+  }
+
+  /// The inner loop has no branch, so the compiler overlaps the exchange and the rotations of V with the long
+  /// chain that finds a rotation. A finished matrix's columns stay put, so that the order of its equal values
+  /// doesn't depend on how long its neighbours take.
+  ORTHOBATCH_INLINE void turn_ring(SweepControl<Real>& control, bool active) {
+    constexpr int steps_between_lifts = (rounds_between_lifts - 1) / block;
+    RingExchange<Column, rung.groups == Rung::Groups::Split, Team> ring(seat_, columns_);
+    const int steps = 2 * seat_.groups - 1;
+    for (int step = 0; step < steps;) {
+      const int end = at_most(steps, step + steps_between_lifts);
+      ORTHOBATCH_KEEP_LOOP
+      do {
+        ring.receive();
+        rotate_rounds<block, 2 * block>(control);
+        ring.send(active, ring_moves_first(step, seat_.group, seat_.groups));
+      } while (++step < end);
+      ring.receive();
+      lift_weights();
+    }
+    seat_.team.barrier();
   }
 
   template <int Round, int End>
@@ -182,32 +191,16 @@ class RegisterSweeps {
     return chains == 1 ? sums[0] : sums[0] + sums[chains - 1];
   }
 
-  ORTHOBATCH_INLINE void lift_weights(bool active) {
+  ORTHOBATCH_INLINE void lift_weights() {
     Real least = columns_[0].state.weight;
     ORTHOBATCH_UNROLL
     for (int slot = 1; slot < slots; ++slot) least = smaller(least, columns_[slot].state.weight);
-    if (!active || least >= Real{least_weight}) return;
+    if (least >= Real{least_weight}) return;
     ORTHOBATCH_UNROLL
     for (int slot = 0; slot < slots; ++slot) {
       const Real factor = lift_weight(columns_[slot].state);
       ORTHOBATCH_UNROLL
       for (int i = 0; i < entries; ++i) columns_[slot].entries[i] = columns_[slot].entries[i] * factor;
-    }
-  }
-
-  /// One step of the ring ordering. A finished matrix's columns stay put, so that the order of its equal
-  /// values doesn't depend on how long its neighbours take.
-  ORTHOBATCH_INLINE void exchange(int place, int next, bool active, bool moves_first) {
-    auto* outgoing = seat_.template at<Chunk<Real>>(seat_.thread_in(place) * place_bytes);
-    const auto* incoming = seat_.template at<Chunk<Real>>(seat_.thread_in(next) * place_bytes);
-    ORTHOBATCH_UNROLL
-    for (int first = 0; first < block; first += moved) {
-      if (active && moves_first) send<moved>(columns_ + first, outgoing);
-      if (active && !moves_first) send<moved>(columns_ + block + first, outgoing);
-      seat_.team.barrier();
-      if (active && moves_first) receive<moved>(columns_ + first, incoming);
-      if (active && !moves_first) receive<moved>(columns_ + block + first, incoming);
-      if (first + moved < block) seat_.team.barrier();
     }
   }
 

@@ -43,44 +43,45 @@ class SweepControl {
   template <class Settings>
   ORTHOBATCH_INLINE SweepControl(const Settings& settings, const Mask& active)
       : sensitivity_(select(active, Real(settings.inverse_squared_tolerance), Real(0))),
-        squared_tolerance_in_epsilons_(settings.squared_tolerance_in_epsilons) {}
+        settling_ratio_(settings.settling_ratio) {}
 
   /// Returns the rotation that makes two columns orthogonal and advances their states. `product` is
   /// first^H second over the stored columns.
   template <class Number>
   ORTHOBATCH_INLINE Rotation<Number> rotate(const Number& product, ColumnState<Real>& first,
                                             ColumnState<Real>& second) {
+    // Squared norms span the whole exponent range, so no two of them may be multiplied: everything is taken
+    // relative to the larger. Only what follows `product` is on the critical path.
     const Real low = smaller(first.squared_norm, second.squared_norm);
     const Real high = larger(first.squared_norm, second.squared_norm);
-    const Real weights = first.weight * second.weight;
-
-    // Squared norms span the whole exponent range, so no two of them may be multiplied. The product joins
-    // the scale because a stored one can exceed both norms.
-    const Real scale = power_reciprocal(high + magnitude(product));
-    const Number scaled = product * scale;
-    const Real excess = real_product(scaled * (weights * sensitivity_), product);  // low cosine^2 / tol^2
-    const Mask needed = excess > low && low > Real(0);
-
-    // tangent = g / (d + sign(d) hypot(d, g)), for the true product g and half the norms' difference d.
+    const Real scale = select(low > Real(0), power_reciprocal(high), Real(0));
     const Real half_gap = (second.squared_norm - first.squared_norm) * scale * Real(0.5);
-    const Real coupling = real_product(scaled, scaled) * weights;
-    const Real root = quick_square_root(half_gap * half_gap + Real(tiny) + coupling);
-    const Real denominator = half_gap + copy_sign(root, half_gap);
-    const Real inverse = select(needed, quick_reciprocal(denominator * root), Real(0));
-    const Number quotient = scaled * (root * inverse);
-    const Number toward_first = quotient * second.weight;
+    const Number scaled = product * scale;
+    const Number for_first = scaled * second.weight;
+    const Number for_second = scaled * first.weight;
+
+    // The relative test: this is low cosine^2 / tolerance^2, in an order that can't underflow.
+    const Real excess = real_product(for_first * (first.weight * sensitivity_), product);
+    const Mask needed = excess > low;
+
+    // tangent = sign(d) g / (|d| + hypot(d, g)), for the true product g and half the norms' difference d.
+    // One reciprocal serves it and the sine.
+    const Real coupling = real_product(for_first, for_second);
+    const Real squared_root = half_gap * half_gap + Real(tiny) + coupling;
+    const Real root = quick_square_root(squared_root);
+    const Real inverse = quick_reciprocal(absolute(half_gap) * root + squared_root);
+    const Real quotient = select(needed, copy_sign(root, half_gap), Real(0)) * inverse;
 
     // A rotation that changes each column by less than sqrt(eps) of its norm disturbs the other pairs by
     // less than eps. A sweep of such rotations is the last, and none is spent on checking.
-    unsettled_ = unsettled_ ||
-                 (needed && excess * Real(squared_tolerance_in_epsilons_) > low * denominator * denominator);
+    unsettled_ = unsettled_ || (needed && excess * Real(settling_ratio_) > low * squared_root);
 
-    const Rotation<Number> rotation{-conjugate(toward_first), quotient * first.weight};
-    const Real transfer = real_product(toward_first, product) * first.weight;
-    const Real squared_sine = coupling * absolute(inverse) * Real(0.5);
-    advance(first, -transfer, squared_sine);
-    advance(second, transfer, squared_sine);
-    return rotation;
+    const Real transfer = real_product(for_first, product) * first.weight;
+    const Real squared_sine = select(needed, coupling * Real(0.5), Real(0)) * inverse;
+    // Only rounding error can make a norm negative.
+    first = {absolute(first.squared_norm - transfer * quotient), first.weight - first.weight * squared_sine};
+    second = {absolute(second.squared_norm + transfer * quotient), second.weight - second.weight * squared_sine};
+    return {-conjugate(for_first) * quotient, for_second * quotient};
   }
 
   [[nodiscard]] ORTHOBATCH_INLINE Mask unsettled() const { return unsettled_; }
@@ -89,24 +90,22 @@ class SweepControl {
   /// Keeps the root of a pair with nothing to do away from zero.
   static constexpr Float tiny = 64 * Limits<Float>::smallest_normal;
 
-  static ORTHOBATCH_INLINE void advance(ColumnState<Real>& state, const Real& gain, const Real& squared_sine) {
-    state.squared_norm = absolute(state.squared_norm + gain);  // Only rounding error can make it negative.
-    state.weight = state.weight - state.weight * squared_sine;
-  }
-
   Real sensitivity_;
-  Float squared_tolerance_in_epsilons_;
+  Float settling_ratio_;
   Mask unsettled_{};
 };
 
 /// Each rotation may halve a weight, and the stored column grows to match. The scaling target leaves room for
-/// weights down to this, and a few rotations more.
-inline constexpr float least_weight = 0x1p-20F;
+/// weights down to this, and `rounds_between_lifts` rotations more.
+inline constexpr float least_weight = 0x1p-10F;
+inline constexpr int rounds_between_lifts = 19;
 
-/// Lifts a weight that is too low. Returns the power of two by which its stored column must be multiplied.
+/// Lifts a weight that is too low to [1/4, 1]. Returns the power of two by which its stored column must be
+/// multiplied.
 template <class Real>
 ORTHOBATCH_INLINE Real lift_weight(ColumnState<Real>& state) {
-  const Real factor = select(state.weight < Real(least_weight), Real(0x1p-10F), Real(1));
+  const Real factor =
+      select(state.weight < Real(least_weight), Real(2) * power_floor(quick_square_root(state.weight)), Real(1));
   state.weight = state.weight * power_reciprocal(factor * factor);
   return factor;
 }

@@ -14,7 +14,7 @@ struct JacobiSettings {
   Float scaling_target;
   Float norm_margin;
   Float inverse_squared_tolerance;
-  Float squared_tolerance_in_epsilons;
+  Float settling_ratio;  ///< tolerance^2 / (4 eps).
   Float zero_ratio;
   int max_sweeps;
 };
@@ -30,7 +30,7 @@ JacobiSettings<Float> jacobi_settings(const SvdShape& shape, const SvdOptions& o
   return {.scaling_target = scaling_target<Float>(shape.rows, shape.columns),
           .norm_margin = static_cast<Float>(1 + 4 * noise),
           .inverse_squared_tolerance = static_cast<Float>(1 / (tolerance * tolerance)),
-          .squared_tolerance_in_epsilons = static_cast<Float>(tolerance * tolerance / epsilon),
+          .settling_ratio = static_cast<Float>(tolerance * tolerance / (4 * epsilon)),
           .zero_ratio = static_cast<Float>(std::min(1.0, options.zero_multiplier * epsilon)),
           .max_sweeps = options.max_sweeps > 0 ? options.max_sweeps : default_cap};
 }

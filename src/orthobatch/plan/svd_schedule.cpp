@@ -14,7 +14,7 @@ namespace {
 int lanes_needed(const Rung& rung, const SvdShape& shape) {
   const int for_left = divide_up(shape.rows, rung.rows);
   const int for_right = shape.with_right ? divide_up(shape.columns, rung.right_rows) : 1;
-  return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max(for_left, for_right))));
+  return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max({for_left, for_right, rung.lanes}))));
 }
 
 /// The schedule with the widest tile that fits the scratch.
@@ -48,11 +48,14 @@ double estimate_cost(ScalarKind scalar, const DeviceLimits& limits, const SvdSch
   const double entries = rung.rows + rung.right_rows;
   const double per_pair = parts * parts * (rung.rows + 2 * entries) + costs.rotation +
                           parts * costs.shuffle * std::countr_zero(static_cast<unsigned>(schedule.lanes)) +
-                          (groups > 1 ? parts * entries * costs.exchange / 2 : 0);
+                          (groups > 1 ? parts * entries * costs.exchange : 0);
   const double pairs = rung.columns * (groups * rung.columns - 1) / 2.0;
   const int warps = divide_up(schedule.groups * schedule.lanes, limits.lanes);
+  const int room = std::max(warps, costs.register_warps / rung.registers);
+  const double crowding = static_cast<double>(room) / (room - room % warps);
   const double threads = static_cast<double>(schedule.teams) * warps * limits.lanes;
-  return pairs * per_pair * (1 + costs.team * (warps - 1)) * (threads + costs.threads_to_fill * limits.concurrency);
+  return pairs * per_pair * (rung.lanes == 0 ? costs.any_lanes : 1) * (1 + costs.each_warp * warps + costs.each_team / warps) *
+         (threads * crowding + costs.threads_to_fill * limits.concurrency);
 }
 
 std::optional<SvdSchedule> packed_schedule(ScalarKind scalar, const SvdShape& shape, const DeviceLimits& limits) {
@@ -87,9 +90,9 @@ std::vector<SvdSchedule> register_schedules(ScalarKind scalar, const SvdShape& s
   for (int variant = 0; variant < std::ssize(rungs); ++variant) {
     const Rung& rung = rungs[variant];
     if ((rung.right_rows > 0) != shape.with_right) continue;
-    if (rung.columns != ring_columns && shape.columns > rung.columns) continue;
+    if (rung.has_ring() ? shape.columns <= ring_columns : shape.columns > rung.columns) continue;
     const int lanes = lanes_needed(rung, shape);
-    if (lanes > limits.lanes) continue;
+    if (lanes > (rung.lanes > 0 ? rung.lanes : limits.lanes)) continue;
     const int matrix_threads = lanes * divide_up(shape.columns, rung.columns);
     int previous = 0;
     for (int threads = limits.lanes; threads <= rung.threads; threads += limits.lanes) {

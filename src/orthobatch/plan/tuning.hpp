@@ -10,30 +10,38 @@
 
 namespace orthobatch::detail {
 
-// Rows of A, rows of V, columns, registers, largest team, and whether the exchange is split.
+/// A rung on which one lane group holds a whole matrix of up to `columns` columns.
+constexpr Rung whole(int rows, int right_rows, int columns, int lanes, int registers) {
+  return {rows, right_rows, lanes, registers, 128, Rung::Groups::One, columns};
+}
+
+constexpr Rung ring(int rows, int right_rows, int lanes, int registers) { return {rows, right_rows, lanes, registers}; }
+
+constexpr Rung split_ring(int rows, int right_rows, int lanes, int registers, int threads) {
+  return {rows, right_rows, lanes, registers, threads, Rung::Groups::Split};
+}
+
 inline constexpr std::array float_rungs{
-    Rung{2, 0, 2, 64, 128},    Rung{2, 2, 2, 64, 128},     Rung{3, 0, 3, 64, 128},    Rung{3, 3, 3, 80, 128},
-    Rung{4, 0, 4, 80, 128},    Rung{4, 4, 4, 96, 128},     Rung{8, 0, 4, 96, 128},    Rung{8, 8, 4, 128, 128},
-    Rung{12, 0, 4, 96, 128},   Rung{12, 12, 4, 168, 128},  Rung{16, 0, 4, 128, 128},  Rung{16, 16, 4, 255, 128},
-    Rung{24, 0, 4, 168, 128},  Rung{32, 0, 4, 255, 128},    Rung{16, 4, 4, 168, 128}, Rung{12,0,4,128,128}, Rung{16,0,4,168,128},Rung{12,12,4,255,128},Rung{24,0,4,255,128},
+    whole(2,0,2,1,64), whole(3,0,3,1,64), whole(4,0,4,1,80), whole(8,0,4,0,96),
+    ring(8,0,1,96), ring(12,0,1,128), ring(16,0,1,128), ring(24,0,1,168), ring(32,0,1,255), ring(24,0,2,168), ring(32,0,2,255), ring(16,0,0,128),
+    whole(2,2,2,1,64), whole(3,3,3,1,64), whole(4,4,4,1,80), whole(8,4,4,0,128),
+    ring(8,8,1,128), ring(12,12,1,168), ring(16,16,1,255), ring(12,12,2,168), ring(16,16,2,255), ring(12,12,4,168), ring(16,16,4,255), ring(16,4,4,168), ring(8,8,0,128),
 };
 
 inline constexpr std::array double_rungs{
-    Rung{2, 0, 2, 80, 128},   Rung{2, 2, 2, 96, 128},  Rung{3, 0, 3, 96, 128},   Rung{3, 3, 3, 128, 128},
-    Rung{4, 0, 4, 128, 128},  Rung{4, 4, 4, 168, 128}, Rung{8, 0, 4, 168, 128},  Rung{6, 6, 4, 168, 128},
-    Rung{12, 0, 4, 168, 128}, Rung{8, 8, 4, 255, 128}, Rung{16, 0, 4, 255, 128}, Rung{16, 4, 4, 255, 128}, Rung{6,6,4,255,128}, Rung{12,0,4,255,128},
+    whole(2,0,2,1,80), whole(3,0,3,1,96), whole(4,0,4,1,128), whole(8,0,4,0,168),
+    ring(8,0,1,168), ring(12,0,1,168), ring(16,0,1,255), ring(12,0,2,168), ring(16,0,2,255), ring(12,0,4,168), ring(16,0,4,255), ring(8,0,0,168),
+    whole(2,2,2,1,96), whole(3,3,3,1,128), whole(4,4,4,1,168), whole(8,4,4,0,168),
+    ring(8,8,1,255), ring(6,6,2,168), ring(8,8,2,255), ring(6,6,4,168), ring(8,8,4,255), ring(6,6,8,168), ring(8,8,8,255), ring(16,4,4,255), ring(8,8,0,255),
 };
 
-inline constexpr std::array complex_float_rungs{
-    Rung{2, 0, 2, 64, 128},   Rung{2, 2, 2, 80, 128},  Rung{3, 0, 3, 80, 128},   Rung{3, 3, 3, 96, 128},
-    Rung{4, 0, 4, 96, 128},   Rung{4, 4, 4, 128, 128}, Rung{8, 0, 4, 128, 128},  Rung{6, 6, 4, 168, 128},
-    Rung{12, 0, 4, 168, 128}, Rung{8, 8, 4, 255, 128}, Rung{16, 0, 4, 255, 128}, Rung{16, 4, 4, 255, 128},
-};
+inline constexpr auto complex_float_rungs = double_rungs;
 
 inline constexpr std::array complex_double_rungs{
-    Rung{2, 0, 2, 96, 128},  Rung{2, 2, 2, 128, 128},       Rung{3, 0, 3, 128, 128},       Rung{3, 3, 3, 168, 128},
-    Rung{4, 0, 4, 168, 128}, Rung{3, 3, 4, 168, 192},       Rung{6, 0, 4, 168, 128},       Rung{4, 4, 4, 255, 256, true},
-    Rung{8, 0, 4, 255, 128}, Rung{8, 2, 4, 255, 128, true}, Rung{3,3,4,255,192}, Rung{6,0,4,255,128}, Rung{4,4,4,255,128},
+    whole(2,0,2,1,96), whole(3,0,3,1,128), whole(4,0,4,1,168), whole(4,0,4,0,168),
+    ring(8,0,1,255), ring(6,0,2,168), ring(8,0,2,255), ring(6,0,4,168), ring(8,0,4,255), ring(6,0,8,168), ring(8,0,8,255), ring(8,0,0,255),
+    whole(2,2,2,1,128), whole(3,3,3,1,168), whole(4,4,4,1,255), whole(4,2,4,0,168),
+    ring(4,4,2,255), ring(3,3,4,168), ring(4,4,4,255), ring(3,3,8,168), ring(4,4,8,255), split_ring(3,3,16,168,192), split_ring(4,4,16,255,256), ring(8,2,8,255), ring(4,4,0,255),
 };
 
 constexpr std::span<const Rung> rungs_of(ScalarKind scalar) {
@@ -43,17 +51,21 @@ constexpr std::span<const Rung> rungs_of(ScalarKind scalar) {
   return complex_double_rungs;
 }
 
-/// What the work of one thread in one round costs, in units of one real multiply-add.
+/// What the work of one thread on one pair of columns costs, in units of one real multiply-add.
 struct RegisterCosts {
-  double rotation;        ///< Finding one pair's rotation.
-  double shuffle;         ///< One step of reducing one real over the lanes.
-  double exchange;        ///< Moving one real to the next group.
-  double team;            ///< The share by which each further warp that waits at a barrier slows a team.
-  double threads_to_fill;  ///< The share of a GPU's resident threads beyond which it gains no more speed.
+  double rotation = 60;
+  double shuffle = 6;        ///< One step of reducing one real over the lanes.
+  double exchange = 1.5;     ///< Moving one real to the next group.
+  double any_lanes = 1.25;   ///< The factor for a rung whose lanes aren't known at compile time.
+  double each_warp = 0.015;  ///< The share by which each warp slows its team's barriers.
+  double each_team = 0.05;   ///< The share that starting a team adds to one warp's work.
+  /// The share of a GPU's resident threads beyond which it gains no more speed.
+  double threads_to_fill = 0.125;
+  /// The warps that a multiprocessor holds, times their threads' registers.
+  int register_warps = 2048;
 };
 
-inline constexpr RegisterCosts register_costs{
-    .rotation = 45, .shuffle = 6, .exchange = 2, .team = 0.04, .threads_to_fill = 0.125};
+inline constexpr RegisterCosts register_costs{};
 
 /// The columns in a block of the memory kernel on packs. Wider blocks make fewer passes over the matrix, and
 /// pad more.
