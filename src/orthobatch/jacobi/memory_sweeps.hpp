@@ -1,6 +1,6 @@
 // The Jacobi iteration on columns in memory, with run-time sizes. A lane group takes two blocks of columns at a
-// time. Each pass over their rows of A applies one round's rotations and sums the next round's products, and
-// one pass over V applies all the rounds.
+// time. Each pass over their rows of A applies the rotations so far and sums the next round's products, and one
+// pass over V applies all the rounds.
 #pragma once
 
 #include "orthobatch/jacobi/collapse.hpp"
@@ -91,7 +91,8 @@ class MemorySweeps {
     }
     for (int step = 0; step < 2 * tables - 1; ++step) {
       store_.for_columns(tables, [&](int table) ORTHOBATCH_INLINE_LAMBDA {
-        const BlockPair pair = tournament_pair(step, table, 2 * tables);
+        // Going back and forth starts each step on the columns that are still in a CPU's first cache.
+        const BlockPair pair = tournament_pair(step, step % 2 == 0 ? tables - 1 - table : table, 2 * tables);
         if (pair.first < store_.layout.blocks && pair.second < store_.layout.blocks) {
           rotate_blocks<Block, slots>(pair, control);
         }
@@ -104,36 +105,25 @@ class MemorySweeps {
     Number* columns[slots];
     ColumnState<Real> states[slots];
 
-    /// Calls `change(row's entries)` and writes them back.
-    template <class Change>
-    ORTHOBATCH_INLINE void update(int row, const Change& change) const {
-      Number entries[slots];
-      read(row, entries);
-      change(entries);
+    /// A row as rounds `First` to `End - 1` leave it.
+    template <int First, int End>
+    ORTHOBATCH_INLINE void read(int row, const Round (&rotations)[slots], Number (&entries)[slots]) const {
+      ORTHOBATCH_UNROLL
+      for (int slot = 0; slot < slots; ++slot) entries[slot] = columns[slot][row];
+      ORTHOBATCH_UNROLL
+      for (int round = First; round < End; ++round) {
+        ORTHOBATCH_UNROLL
+        for (int pair = 0; pair < Block; ++pair) {
+          rotations[round][pair].apply(entries[first_slot(round, pair)], entries[second_slot(round, pair)]);
+        }
+      }
+    }
+
+    ORTHOBATCH_INLINE void write(int row, const Number (&entries)[slots]) const {
       ORTHOBATCH_UNROLL
       for (int slot = 0; slot < slots; ++slot) columns[slot][row] = entries[slot];
     }
-
-    ORTHOBATCH_INLINE void read(int row, Number (&entries)[slots]) const {
-      ORTHOBATCH_UNROLL
-      for (int slot = 0; slot < slots; ++slot) entries[slot] = columns[slot][row];
-    }
   };
-
-  static ORTHOBATCH_INLINE void add_products(int round, const Number (&entries)[slots], Number (&sums)[Block]) {
-    ORTHOBATCH_UNROLL
-    for (int pair = 0; pair < Block; ++pair) {
-      sums[pair] =
-          add_product(sums[pair], conjugate(entries[first_slot(round, pair)]), entries[second_slot(round, pair)]);
-    }
-  }
-
-  static ORTHOBATCH_INLINE void apply(int round, const Round& rotations, Number (&entries)[slots]) {
-    ORTHOBATCH_UNROLL
-    for (int pair = 0; pair < Block; ++pair) {
-      rotations[pair].apply(entries[first_slot(round, pair)], entries[second_slot(round, pair)]);
-    }
-  }
 
   /// Runs rounds `First` to `End - 1` on two blocks.
   template <int First, int End>
@@ -146,21 +136,9 @@ class MemorySweeps {
       table.states[slot] = store_.state(index_of(slot));
     }
 
-    Number products[Block];
-    sum_rows(store_.team, store_.rows, products, [&](int row, Number(&sums)[Block]) ORTHOBATCH_INLINE_LAMBDA {
-      Number entries[slots];
-      table.read(row, entries);
-      add_products(First, entries, sums);
-    });
-    Round rotations[End - First];
-    rotate_rounds<First, End>(table, products, rotations, control);
-
-    store_.for_rows(store_.layout.entries - store_.rows, [&](int row) ORTHOBATCH_INLINE_LAMBDA {
-      table.update(store_.rows + row, [&](Number(&entries)[slots]) ORTHOBATCH_INLINE_LAMBDA {
-        ORTHOBATCH_UNROLL
-        for (int round = First; round < End; ++round) apply(round, rotations[round - First], entries);
-      });
-    });
+    Round rotations[slots];
+    rotate_rounds<First, First, End>(table, rotations, control);
+    apply_rounds<First, End>(table, rotations, store_.rows, store_.layout.entries);
 
     Real least(1);
     ORTHOBATCH_UNROLL
@@ -172,28 +150,40 @@ class MemorySweeps {
     for (int slot = 0; slot < slots; ++slot) lift(index_of(slot));
   }
 
-  /// `products` are those of round `Current`. Its rotations go to `rotations[0]`.
-  template <int Current, int End>
-  ORTHOBATCH_INLINE void rotate_rounds(Table& table, Number (&products)[Block], Round* rotations,
-                                       SweepControl<Real>& control) const {
-    ORTHOBATCH_UNROLL
-    for (int pair = 0; pair < Block; ++pair) {
-      rotations[0][pair] = control.rotate(products[pair], table.states[first_slot(Current, pair)],
-                                          table.states[second_slot(Current, pair)]);
-    }
-    if constexpr (Current + 1 < End) {
-      sum_rows(store_.team, store_.rows, products, [&](int row, Number(&sums)[Block]) ORTHOBATCH_INLINE_LAMBDA {
-        table.update(row, [&](Number(&entries)[slots]) ORTHOBATCH_INLINE_LAMBDA {
-          apply(Current, rotations[0], entries);
-          add_products(Current + 1, entries, sums);
-        });
-      });
-      rotate_rounds<Current + 1, End>(table, products, rotations + 1, control);
+  /// Finds and applies the rotations from round `Current` on. Those of rounds `Pending` to `Current - 1` are
+  /// known but not yet in memory: a store costs more than a multiply-add, so every other pass writes nothing.
+  template <int Pending, int Current, int End>
+  ORTHOBATCH_INLINE void rotate_rounds(Table& table, Round (&rotations)[slots], SweepControl<Real>& control) const {
+    if constexpr (Current == End) {
+      apply_rounds<Pending, End>(table, rotations, 0, store_.rows);
     } else {
-      store_.for_rows(store_.rows, [&](int row) ORTHOBATCH_INLINE_LAMBDA {
-        table.update(row, [&](Number(&entries)[slots]) ORTHOBATCH_INLINE_LAMBDA { apply(Current, rotations[0], entries); });
+      constexpr bool writes = Current - Pending == 2;
+      Number products[Block];
+      sum_rows(store_.team, store_.rows, products, [&](int row, Number(&sums)[Block]) ORTHOBATCH_INLINE_LAMBDA {
+        Number entries[slots];
+        table.template read<Pending, Current>(row, rotations, entries);
+        if constexpr (writes) table.write(row, entries);
+        ORTHOBATCH_UNROLL
+        for (int pair = 0; pair < Block; ++pair) {
+          sums[pair] = add_product(sums[pair], conjugate(entries[first_slot(Current, pair)]), entries[second_slot(Current, pair)]);
+        }
       });
+      ORTHOBATCH_UNROLL
+      for (int pair = 0; pair < Block; ++pair) {
+        rotations[Current][pair] = control.rotate(products[pair], table.states[first_slot(Current, pair)],
+                                                  table.states[second_slot(Current, pair)]);
+      }
+      rotate_rounds<writes ? Current : Pending, Current + 1, End>(table, rotations, control);
     }
+  }
+
+  template <int First, int End>
+  ORTHOBATCH_INLINE void apply_rounds(const Table& table, const Round (&rotations)[slots], int first_row, int end_row) const {
+    store_.for_rows(end_row - first_row, [&](int row) ORTHOBATCH_INLINE_LAMBDA {
+      Number entries[slots];
+      table.template read<First, End>(first_row + row, rotations, entries);
+      table.write(first_row + row, entries);
+    });
   }
 
   KOKKOS_INLINE_FUNCTION void lift(int index) const {
