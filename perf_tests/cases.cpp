@@ -51,10 +51,12 @@ std::vector<Target> shapes_of(const Words& words) {
   std::vector<Target> shapes;
   for (const std::string& word : words) {
     const Words sides = split(word, 'x');
-    if (sides.empty() || sides.size() > 2) throw std::invalid_argument("--shape: '" + word + "' is not N or MxN");
+    if (sides.empty() || sides.size() > 2)
+      throw std::invalid_argument("--shape: '" + word + "' is not N or MxN");
     const int rows = positive("--shape", sides.front());
     const int columns = positive("--shape", sides.back());
-    const auto* known = std::ranges::find_if(targets, [&](const Target& t) { return t.rows == rows && t.columns == columns; });
+    const auto* known = std::ranges::find_if(
+        targets, [&](const Target& t) { return t.rows == rows && t.columns == columns; });
     const int batch = std::clamp((1 << 24) / rows / columns, 1, 262144);
     shapes.push_back(known != std::end(targets) ? *known : Target{rows, columns, batch, {}, {}});
   }
@@ -97,9 +99,9 @@ testing::Jobs Case::jobs() const {
 }
 
 Settings parse_settings(const Words& arguments) {
-  std::map<std::string, Words> options{{"--shape", {"targets"}}, {"--batch", {"default"}}, {"--scalar", {"float"}},
-                                       {"--job", {"vectors"}},   {"--layout", {"column"}}, {"--input", {"random"}},
-                                       {"--peers", {"all"}},     {"--samples", {"7"}}};
+  std::map<std::string, Words> options{
+      {"--shape", {"targets"}}, {"--batch", {"default"}}, {"--scalar", {"float"}}, {"--job", {"vectors"}},
+      {"--layout", {"column"}}, {"--input", {"random"}},  {"--peers", {"all"}},    {"--samples", {"7"}}};
   for (const std::string& argument : arguments) {
     const std::size_t equals = argument.find('=');
     const auto option = options.find(argument.substr(0, equals));
@@ -113,7 +115,8 @@ Settings parse_settings(const Words& arguments) {
   };
 
   constexpr bool on_gpu = !std::same_as<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
-  Settings settings{.peers = options["--peers"], .samples = positive("--samples", options["--samples"].front())};
+  Settings settings{.peers = options["--peers"],
+                    .samples = positive("--samples", options["--samples"].front())};
   for (const Target& shape : shapes_of(options["--shape"])) {
     const std::size_t batch = on_gpu ? shape.batch : std::max(1, shape.batch / 64);
     std::vector<Case> cases{{.rows = shape.rows, .columns = shape.columns, .batch = batch}};
@@ -133,7 +136,8 @@ Settings parse_settings(const Words& arguments) {
       c.layout = static_cast<Layout>(choice("--layout", word, layout_names));
     });
     for (Case& timed : cases) {
-      const double target = (timed.vectors ? shape.vectors_ms : shape.values_ms).at(static_cast<int>(timed.precision));
+      const double target =
+          (timed.vectors ? shape.vectors_ms : shape.values_ms).at(static_cast<int>(timed.precision));
       if (on_gpu && target > 0 && timed.batch == batch && timed.input == "random") {
         timed.target_ms = timed.layout == Layout::ColumnMajor ? target : 1.25 * target;
       }

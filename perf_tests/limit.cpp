@@ -9,7 +9,9 @@ constexpr bool on_gpu = detail::is_gpu<Exec>;
 
 template <class Run>
 double best_ms(const Run& run) {
-  return sample_times(5, [] {}, run).front();
+  return sample_times(
+             5, [] {}, run)
+      .front();
 }
 
 double bytes_per_ms() {
@@ -33,7 +35,8 @@ struct MultiplyAdds {
     for (int chain = 0; chain < chains; ++chain) values[chain] = Real(static_cast<Float>(index + chain));
     for (int turn = 0; turn < turns; ++turn) {
       ORTHOBATCH_UNROLL
-      for (int chain = 0; chain < chains; ++chain) values[chain] = values[chain] * Real(factor) + Real(factor);
+      for (int chain = 0; chain < chains; ++chain)
+        values[chain] = values[chain] * Real(factor) + Real(factor);
     }
     for (int chain = 1; chain < chains; ++chain) values[0] = values[0] + values[chain];
     using detail::element;
@@ -46,7 +49,8 @@ double operations_per_ms() {
   using Kernel = MultiplyAdds<Float>;
   const int calls = Exec().concurrency() * (on_gpu ? 4 : 256);
   const Kernel kernel{Kokkos::View<Float*>("results", calls), 0.5};
-  const double operations = 2.0 * Kernel::chains * Kernel::turns * detail::RealTraits<typename Kernel::Real>::width;
+  const double operations =
+      2.0 * Kernel::chains * Kernel::turns * detail::RealTraits<typename Kernel::Real>::width;
   return operations * calls / best_ms([&] { Kokkos::parallel_for("peak", calls, kernel); });
 }
 
@@ -55,8 +59,8 @@ double operations_per_ms() {
 double mean_sweeps(const Case& timed, const Matrices& input) {
   return testing::with_scalar(timed.precision, [&](auto scalar) {
     const std::size_t count = std::min<std::size_t>(input.size(), 64);
-    const testing::SvdBatch<decltype(scalar), Exec::memory_space> batch(count, timed.rows, timed.columns,
-                                                                        {SvdVectors::None, SvdVectors::None}, {});
+    const testing::SvdBatch<decltype(scalar), Exec::memory_space> batch(
+        count, timed.rows, timed.columns, {SvdVectors::None, SvdVectors::None}, {});
     batch.a.write(input);
     std::size_t sweeps = 0;
     std::size_t unfinished = count;
@@ -79,7 +83,8 @@ double limit_ms(const Case& timed, double sweeps) {
   const double n = std::min(timed.rows, timed.columns);
   const double scalars = m * n + (timed.vectors ? m * n + n * n : 0);
   const double bytes = (scalars * (format.is_complex ? 2 : 1) + n) * (format.is_single ? 4 : 8);
-  const double operations = sweeps * n * (n - 1) * (3 * m + (timed.vectors ? 2 * n : 0)) * (format.is_complex ? 4 : 1);
+  const double operations =
+      sweeps * n * (n - 1) * (3 * m + (timed.vectors ? 2 * n : 0)) * (format.is_complex ? 4 : 1);
   return static_cast<double>(timed.batch) *
          std::max(bytes / bandwidth, operations / (format.is_single ? single_rate : double_rate));
 }

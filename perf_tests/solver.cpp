@@ -22,7 +22,9 @@ class Ours : public Solver {
     return true;
   }
 
-  [[nodiscard]] std::vector<testing::Factors> read(const Indices& indices) const override { return batch_.read(indices); }
+  [[nodiscard]] std::vector<testing::Factors> read(const Indices& indices) const override {
+    return batch_.read(indices);
+  }
 
  private:
   Exec exec_;

@@ -43,7 +43,8 @@ Library library(const std::string& name, Arguments... arguments) {
   return {name, [=](const Case& timed, const Matrices& input) {
             return testing::with_scalar(timed.precision, [&](auto scalar) -> std::unique_ptr<Solver> {
               using Concrete = Typed<decltype(scalar)>;
-              return Concrete::takes(timed) ? std::make_unique<Concrete>(timed, input, arguments...) : nullptr;
+              return Concrete::takes(timed) ? std::make_unique<Concrete>(timed, input, arguments...)
+                                            : nullptr;
             });
           }};
 }

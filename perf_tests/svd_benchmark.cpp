@@ -42,8 +42,8 @@ class Table : public benchmark::BenchmarkReporter {
  public:
   bool ReportContext(const Context& /*context*/) override {
     std::printf("Back end: %s. Errors are in eps. A peer's ratio is its time over ours.\n", Exec::name());
-    std::printf("%-64s %10s %7s %8s %6s %6s %8s %8s %8s\n", "case", "ms", "ratio", "target", "limit", "sweeps",
-                "residual", "orthog.", "values");
+    std::printf("%-64s %10s %7s %8s %6s %6s %8s %8s %8s\n", "case", "ms", "ratio", "target", "limit",
+                "sweeps", "residual", "orthog.", "values");
     return true;
   }
 
@@ -85,7 +85,8 @@ class Session {
       return state.SkipWithError("wrong result");
     }
 
-    const std::vector<double> times = sample_times(samples_, [&] { solver->restore(); }, [&] { solver->run(); });
+    const std::vector<double> times = sample_times(
+        samples_, [&] { solver->restore(); }, [&] { solver->run(); });
     const double median = times[times.size() / 2];
     while (state.KeepRunning()) state.SetIterationTime(median / 1e3);
     if (ours) shared_->our_ms = median;
@@ -116,7 +117,8 @@ std::vector<Library> chosen_libraries(const std::vector<std::string>& words) {
   std::vector<Library> chosen = libraries();
   if (words == std::vector<std::string>{"all"}) return chosen;
   for (const std::string& word : words) {
-    if (word != "none" && std::ranges::none_of(chosen, [&](const Library& peer) { return peer.name.starts_with(word); })) {
+    if (word != "none" &&
+        std::ranges::none_of(chosen, [&](const Library& peer) { return peer.name.starts_with(word); })) {
       throw std::invalid_argument("--peers: this build has no peer named '" + word + "'");
     }
   }
@@ -132,7 +134,9 @@ int run(const Settings& settings) {
   const std::vector<Library> chosen = chosen_libraries(settings.peers);
   for (const Case& timed : settings.cases) {
     for (const Library& library : chosen) {
-      const auto body = [&](benchmark::State& state) { session.time(state, timed, library, &library == chosen.data()); };
+      const auto body = [&](benchmark::State& state) {
+        session.time(state, timed, library, &library == chosen.data());
+      };
       benchmark::RegisterBenchmark((timed.name() + "/" + library.name).c_str(), body)
           ->UseManualTime()
           ->Iterations(1)

@@ -19,7 +19,8 @@ using Exec = Kokkos::DefaultExecutionSpace;
 using Matrices = Kokkos::View<float***, Kokkos::LayoutRight, Kokkos::HostSpace>;
 
 struct Factors {
-  explicit Factors(std::size_t count) : u("U", count, side, side), s("S", count, side), vh("Vh", count, side, side) {}
+  explicit Factors(std::size_t count)
+      : u("U", count, side, side), s("S", count, side), vh("Vh", count, side, side) {}
 
   /// An entry of a tile's approximation of the given rank.
   [[nodiscard]] double entry(std::size_t tile, int row, int column, int rank) const {
@@ -53,7 +54,8 @@ void for_each_entry(const Picture& picture, const Visit& visit) {
 }
 
 Matrices cut_into_tiles(const Picture& picture) {
-  const std::size_t count = std::size_t{Picture::channels} * tiles_over(picture.width) * tiles_over(picture.height);
+  const std::size_t count =
+      std::size_t{Picture::channels} * tiles_over(picture.width) * tiles_over(picture.height);
   Matrices tiles("tiles", count, side, side);
   for_each_entry(picture, [&](std::size_t tile, int row, int column, std::size_t sample, bool /*inside*/) {
     tiles(tile, row, column) = picture.samples[sample];
@@ -64,7 +66,9 @@ Matrices cut_into_tiles(const Picture& picture) {
 Factors factor_with_orthobatch(const Matrices& tiles) {
   Factors factors(tiles.extent(0));
   const Exec exec;
-  const auto on_device = [](const auto& view) { return Kokkos::create_mirror_view_and_copy(Exec::memory_space(), view); };
+  const auto on_device = [](const auto& view) {
+    return Kokkos::create_mirror_view_and_copy(Exec::memory_space(), view);
+  };
   const auto a = on_device(tiles);
   const auto u = on_device(factors.u);
   const auto s = on_device(factors.s);
@@ -91,8 +95,9 @@ Factors factor_with_lapack(const Matrices& tiles) {
   for (std::size_t tile = 0; tile < tiles.extent(0); ++tile) {
     std::copy_n(&tiles(tile, 0, 0), copy.size(), copy.data());
     const lapack_int info =
-        LAPACKE_sgesdd_work(LAPACK_COL_MAJOR, 'S', side, side, copy.data(), side, &factors.s(tile, 0), &factors.vh(tile, 0, 0),
-                            side, &factors.u(tile, 0, 0), side, work.data(), static_cast<lapack_int>(work.size()), integers.data());
+        LAPACKE_sgesdd_work(LAPACK_COL_MAJOR, 'S', side, side, copy.data(), side, &factors.s(tile, 0),
+                            &factors.vh(tile, 0, 0), side, &factors.u(tile, 0, 0), side, work.data(),
+                            static_cast<lapack_int>(work.size()), integers.data());
     if (info != 0) throw std::runtime_error("LAPACK's sgesdd failed with info " + std::to_string(info));
   }
   factors.milliseconds = 1e3 * timer.seconds();
@@ -103,7 +108,9 @@ Factors factor_with_lapack(const Matrices& tiles) {
 bool report(const char* name, const Matrices& tiles, const Factors& factors) {
   double residual = 0;
   double orthogonality = 0;
-  const auto raise = [](double& worst, double error) { worst = std::isnan(error) ? HUGE_VAL : std::max(worst, error); };
+  const auto raise = [](double& worst, double error) {
+    worst = std::isnan(error) ? HUGE_VAL : std::max(worst, error);
+  };
   for (std::size_t tile = 0; tile < tiles.extent(0); ++tile) {
     double squared_error = 0;
     double squared_norm = 0;
@@ -124,7 +131,8 @@ bool report(const char* name, const Matrices& tiles, const Factors& factors) {
     raise(residual, squared_error == 0 ? 0 : std::sqrt(squared_error / squared_norm));
   }
   std::printf("%-28s %10.3f %10.1e %14.1e\n", name, factors.milliseconds, residual, orthogonality);
-  return std::max(residual, orthogonality) <= 2 * (side + std::sqrt(side) + 8) * std::numeric_limits<float>::epsilon();
+  return std::max(residual, orthogonality) <=
+         2 * (side + std::sqrt(side) + 8) * std::numeric_limits<float>::epsilon();
 }
 
 void write_approximation(const Picture& original, const Factors& factors, int rank, const std::string& path) {
@@ -132,7 +140,8 @@ void write_approximation(const Picture& original, const Factors& factors, int ra
   double squared_error = 0;
   for_each_entry(picture, [&](std::size_t tile, int row, int column, std::size_t sample, bool inside) {
     if (!inside) return;
-    picture.samples[sample] = static_cast<unsigned char>(std::clamp(std::lround(factors.entry(tile, row, column, rank)), 0L, 255L));
+    picture.samples[sample] =
+        static_cast<unsigned char>(std::clamp(std::lround(factors.entry(tile, row, column, rank)), 0L, 255L));
     squared_error += std::pow(picture.samples[sample] - original.samples[sample], 2);
   });
   write_png(path, picture);
@@ -154,7 +163,8 @@ int run(const std::filesystem::path& image, const std::filesystem::path& folder)
 
   std::filesystem::create_directories(folder);
   for (const int rank : {1, 2, 4, 8}) {
-    write_approximation(picture, ours, rank, folder / (image.stem().string() + "-rank" + std::to_string(rank) + ".png"));
+    write_approximation(picture, ours, rank,
+                        folder / (image.stem().string() + "-rank" + std::to_string(rank) + ".png"));
   }
   return 0;
 }

@@ -9,21 +9,25 @@ namespace {
 cusolverDnHandle_t handle() {
   static const cusolverDnHandle_t shared = [] {
     cusolverDnHandle_t created = nullptr;
-    if (cusolverDnCreate(&created) != CUSOLVER_STATUS_SUCCESS) throw std::runtime_error("cusolverDnCreate failed");
+    if (cusolverDnCreate(&created) != CUSOLVER_STATUS_SUCCESS)
+      throw std::runtime_error("cusolverDnCreate failed");
     cusolverDnSetStream(created, Exec().cuda_stream());
     return created;
   }();
   return shared;
 }
 
-cusolverEigMode_t mode(bool vectors) { return vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR; }
+cusolverEigMode_t mode(bool vectors) {
+  return vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
+}
 
 template <class Scalar>
 class Gesvdj : public Peer<Scalar> {
  public:
   static bool takes(const Case& timed) { return timed.rows <= 32 && timed.columns <= 32; }
 
-  Gesvdj(const Case& timed, const Matrices& input) : Peer<Scalar>(timed, input, SvdVectors::All, RightFactor::Plain) {
+  Gesvdj(const Case& timed, const Matrices& input)
+      : Peer<Scalar>(timed, input, SvdVectors::All, RightFactor::Plain) {
     cusolverDnCreateGesvdjInfo(&parameters_);
     int size = 0;
     call(pick<Scalar>(cusolverDnSgesvdjBatched_bufferSize, cusolverDnDgesvdjBatched_bufferSize,
@@ -42,8 +46,8 @@ class Gesvdj : public Peer<Scalar> {
  private:
   template <class Routine, class... Work>
   bool call(Routine routine, Work... work) {
-    return routine(handle(), mode(this->vectors), this->m, this->n, this->a(), this->m, this->s(), this->u(), this->m,
-                   this->v(), this->n, work..., parameters_, this->count) == CUSOLVER_STATUS_SUCCESS;
+    return routine(handle(), mode(this->vectors), this->m, this->n, this->a(), this->m, this->s(), this->u(),
+                   this->m, this->v(), this->n, work..., parameters_, this->count) == CUSOLVER_STATUS_SUCCESS;
   }
 
   gesvdjInfo_t parameters_ = nullptr;
@@ -56,7 +60,8 @@ class Gesvda : public Peer<Scalar> {
  public:
   static bool takes(const Case& timed) { return timed.rows >= timed.columns; }
 
-  Gesvda(const Case& timed, const Matrices& input) : Peer<Scalar>(timed, input, SvdVectors::Thin, RightFactor::Plain) {
+  Gesvda(const Case& timed, const Matrices& input)
+      : Peer<Scalar>(timed, input, SvdVectors::Thin, RightFactor::Plain) {
     int size = 0;
     call(pick<Scalar>(cusolverDnSgesvdaStridedBatched_bufferSize, cusolverDnDgesvdaStridedBatched_bufferSize,
                       cusolverDnCgesvdaStridedBatched_bufferSize, cusolverDnZgesvdaStridedBatched_bufferSize),
@@ -75,8 +80,8 @@ class Gesvda : public Peer<Scalar> {
   bool call(Routine routine, Work... work) {
     const int m = this->m;
     const int n = this->n;
-    return routine(handle(), mode(this->vectors), n, m, n, this->a(), m, m * n, this->s(), n, this->u(), m, m * n,
-                   this->v(), n, n * n, work..., this->count) == CUSOLVER_STATUS_SUCCESS;
+    return routine(handle(), mode(this->vectors), n, m, n, this->a(), m, m * n, this->s(), n, this->u(), m,
+                   m * n, this->v(), n, n * n, work..., this->count) == CUSOLVER_STATUS_SUCCESS;
   }
 
   Kokkos::View<Scalar*> work_;

@@ -21,10 +21,12 @@ struct SerialSvdKernel {
     const auto matrix = Kokkos::subview(a, index, Kokkos::ALL, Kokkos::ALL);
     const auto values = Kokkos::subview(s, index, Kokkos::ALL);
     const auto own_work = Kokkos::subview(work, index, Kokkos::ALL);
-    info(index) = vectors ? KokkosBatched::SerialSVD::invoke(KokkosBatched::SVD_USV_Tag(), matrix,
-                                                             Kokkos::subview(u, index, Kokkos::ALL, Kokkos::ALL), values,
-                                                             Kokkos::subview(vh, index, Kokkos::ALL, Kokkos::ALL), own_work)
-                          : KokkosBatched::SerialSVD::invoke(KokkosBatched::SVD_S_Tag(), matrix, values, own_work);
+    info(index) =
+        vectors
+            ? KokkosBatched::SerialSVD::invoke(KokkosBatched::SVD_USV_Tag(), matrix,
+                                               Kokkos::subview(u, index, Kokkos::ALL, Kokkos::ALL), values,
+                                               Kokkos::subview(vh, index, Kokkos::ALL, Kokkos::ALL), own_work)
+            : KokkosBatched::SerialSVD::invoke(KokkosBatched::SVD_S_Tag(), matrix, values, own_work);
   }
 };
 
@@ -41,9 +43,10 @@ class SerialSvd : public Peer<Scalar> {
   bool run() override {
     if constexpr (!ComplexScalar<Scalar>) {
       const auto& arrays = this->arrays;
-      Kokkos::parallel_for("SerialSVD", this->count,
-                           SerialSvdKernel<Scalar>{arrays.a.matrices(), arrays.u.matrices(), arrays.s.vectors(),
-                                                   arrays.vh.matrices(), work_, this->info, this->vectors});
+      Kokkos::parallel_for(
+          "SerialSVD", this->count,
+          SerialSvdKernel<Scalar>{arrays.a.matrices(), arrays.u.matrices(), arrays.s.vectors(),
+                                  arrays.vh.matrices(), work_, this->info, this->vectors});
     }
     return true;
   }
@@ -54,6 +57,8 @@ class SerialSvd : public Peer<Scalar> {
 
 }  // namespace
 
-void add_kokkos_kernels(std::vector<Library>& libraries) { libraries.push_back(library<SerialSvd>("kokkos_kernels")); }
+void add_kokkos_kernels(std::vector<Library>& libraries) {
+  libraries.push_back(library<SerialSvd>("kokkos_kernels"));
+}
 
 }  // namespace orthobatch::perf

@@ -24,7 +24,8 @@ class Lapack : public Peer<Scalar, Kokkos::HostSpace> {
   }
 
   bool run() override {
-    for (int matrix = 0; matrix < this->count; ++matrix) this->info(matrix) = factor(matrix, static_cast<int>(work_.size()));
+    for (int matrix = 0; matrix < this->count; ++matrix)
+      this->info(matrix) = factor(matrix, static_cast<int>(work_.size()));
     return true;
   }
 

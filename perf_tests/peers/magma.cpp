@@ -20,7 +20,7 @@ enum class Driver { Gesvj, SharedMemory, QrFirst };
 
 template <class Scalar>
 class Magma : public Peer<Scalar> {
-  using Pointers = Kokkos::View<void**>;
+  using Pointers = Kokkos::View<AnyPointer*>;
 
  public:
   static bool takes(const Case& /*timed*/) { return true; }
@@ -47,7 +47,7 @@ class Magma : public Peer<Scalar> {
   Pointers pointers(const Address& address) const {
     const Pointers device("pointers", this->count);
     const auto host = Kokkos::create_mirror_view(device);
-    for (int matrix = 0; matrix < this->count; ++matrix) host(matrix) = address(matrix).address;
+    for (int matrix = 0; matrix < this->count; ++matrix) host(matrix) = address(matrix);
     Kokkos::deep_copy(device, host);
     return device;
   }

@@ -41,7 +41,8 @@ class Peer : public Solver {
         n(timed.columns),
         count(static_cast<int>(timed.batch)),
         vectors(timed.vectors),
-        arrays(timed.batch, m, n, {job, job}, {column, column, column, right == RightFactor::Plain ? row : column}),
+        arrays(timed.batch, m, n, {job, job},
+               {column, column, column, right == RightFactor::Plain ? row : column}),
         info("info", timed.batch),
         original_(timed.batch, m, n, column),
         right_(right) {
@@ -59,7 +60,8 @@ class Peer : public Solver {
       if (!vectors) factors.u = factors.vh = std::nullopt;
       if (!factors.vh || right_ == RightFactor::Adjoint) continue;
       const testing::Matrix transposed = *factors.vh;  // V by columns is V^T by rows.
-      factors.vh = testing::make_matrix(transposed.rows(), n, [&](int r, int c) { return std::conj(transposed(r, c)); });
+      factors.vh = testing::make_matrix(transposed.rows(), n,
+                                        [&](int r, int c) { return std::conj(transposed(r, c)); });
     }
     return results;
   }
@@ -68,8 +70,12 @@ class Peer : public Solver {
   static constexpr testing::Layout column = testing::Layout::ColumnMajor;
   static constexpr testing::Layout row = testing::Layout::RowMajor;
 
-  [[nodiscard]] AnyPointer a(std::size_t matrix = 0) const { return AnyPointer{arrays.a.data() + matrix * m * n}; }
-  [[nodiscard]] AnyPointer s(std::size_t matrix = 0) const { return AnyPointer{arrays.s.data() + matrix * k}; }
+  [[nodiscard]] AnyPointer a(std::size_t matrix = 0) const {
+    return AnyPointer{arrays.a.data() + matrix * m * n};
+  }
+  [[nodiscard]] AnyPointer s(std::size_t matrix = 0) const {
+    return AnyPointer{arrays.s.data() + matrix * k};
+  }
   [[nodiscard]] AnyPointer u(std::size_t matrix = 0) const {
     return AnyPointer{arrays.u.data() + matrix * m * arrays.width(arrays.jobs.left, m, n)};
   }

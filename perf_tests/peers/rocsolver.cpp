@@ -14,7 +14,8 @@ class Gesvdj : public Peer<Scalar> {
       : Peer<Scalar>(timed, input, SvdVectors::Thin, RightFactor::Adjoint),
         residuals_("residuals", timed.batch),
         sweeps_("sweeps", timed.batch) {
-    if (rocblas_create_handle(&handle_) != rocblas_status_success) throw std::runtime_error("rocblas_create_handle failed");
+    if (rocblas_create_handle(&handle_) != rocblas_status_success)
+      throw std::runtime_error("rocblas_create_handle failed");
     rocblas_set_stream(handle_, Exec().hip_stream());
   }
   ~Gesvdj() override { rocblas_destroy_handle(handle_); }
@@ -26,8 +27,9 @@ class Gesvdj : public Peer<Scalar> {
     const int k = this->k;
     const auto routine = pick<Scalar>(rocsolver_sgesvdj_strided_batched, rocsolver_dgesvdj_strided_batched,
                                       rocsolver_cgesvdj_strided_batched, rocsolver_zgesvdj_strided_batched);
-    return routine(handle_, job, job, m, n, this->a(), m, m * n, 0, residuals_.data(), 100, sweeps_.data(), this->s(), k,
-                   this->u(), m, m * k, this->v(), k, k * n, this->info.data(), this->count) == rocblas_status_success;
+    return routine(handle_, job, job, m, n, this->a(), m, m * n, 0, residuals_.data(), 100, sweeps_.data(),
+                   this->s(), k, this->u(), m, m * k, this->v(), k, k * n, this->info.data(),
+                   this->count) == rocblas_status_success;
   }
 
  private:
@@ -38,6 +40,8 @@ class Gesvdj : public Peer<Scalar> {
 
 }  // namespace
 
-void add_rocsolver(std::vector<Library>& libraries) { libraries.push_back(library<Gesvdj>("rocsolver_gesvdj")); }
+void add_rocsolver(std::vector<Library>& libraries) {
+  libraries.push_back(library<Gesvdj>("rocsolver_gesvdj"));
+}
 
 }  // namespace orthobatch::perf

@@ -14,14 +14,16 @@ class PlannedSvd {
  public:
   PlannedSvd(std::string_view routine, const Exec& exec, const SvdRequest& request, Workspace ownership)
       : request_((check_request(routine, request), request)),
-        shape_(canonical_shape(request.batch, static_cast<int>(request.rows), static_cast<int>(request.columns),
-                               request.left, request.right)),
-        schedule_(schedule_svd(kind_of<Scalar>, shape_, device_limits(exec), request.options.max_workspace_bytes)),
+        shape_(canonical_shape(request.batch, static_cast<int>(request.rows),
+                               static_cast<int>(request.columns), request.left, request.right)),
+        schedule_(
+            schedule_svd(kind_of<Scalar>, shape_, device_limits(exec), request.options.max_workspace_bytes)),
         workspace_(exec, schedule_.workspace_bytes, ownership) {}
 
   void run(std::string_view routine, const Exec& exec, const SvdArguments& arguments) const {
     check_arguments(routine, request_, arguments, workspace_.describe(routine));
-    launch_svd(exec, schedule_, shape_, canonical_arrays<Scalar>(arguments), request_.options, workspace_.data());
+    launch_svd(exec, schedule_, shape_, canonical_arrays<Scalar>(arguments), request_.options,
+               workspace_.data());
   }
 
   [[nodiscard]] const SvdSchedule& schedule() const { return schedule_; }
@@ -49,8 +51,8 @@ class SvdPlan {
  public:
   /// Plans for `batch` matrices of m x n on the device of `exec`. `left` is the job for U, `right` for Vh.
   /// \throws std::invalid_argument for a size or an option out of range.
-  SvdPlan(const Exec& exec, std::int64_t batch, std::int64_t m, std::int64_t n, SvdVectors left, SvdVectors right,
-          const SvdOptions& options = {}, Workspace ownership = Workspace::Owned)
+  SvdPlan(const Exec& exec, std::int64_t batch, std::int64_t m, std::int64_t n, SvdVectors left,
+          SvdVectors right, const SvdOptions& options = {}, Workspace ownership = Workspace::Owned)
       : planned_("SvdPlan", exec, {batch, m, n, left, right, options}, ownership) {}
 
   /// Plans for the default instance of `Exec`.
@@ -73,9 +75,11 @@ class SvdPlan {
   /// It neither allocates nor fences, so it can be captured in a graph.
   /// \throws std::invalid_argument if an argument doesn't match the plan; nothing has been written then.
   template <class A, class U, class S, class Vh, class StatusView = None>
-  void run(const Exec& exec, const A& a, const U& u, const S& s, const Vh& vh, const StatusView& status = {}) const {
+  void run(const Exec& exec, const A& a, const U& u, const S& s, const Vh& vh,
+           const StatusView& status = {}) const {
     if constexpr (detail::valid_svd_views<Exec, A, U, S, Vh, StatusView>()) {
-      static_assert(std::same_as<detail::ScalarOf<A>, Scalar>, "orthobatch::SvdPlan: A must hold the plan's Scalar.");
+      static_assert(std::same_as<detail::ScalarOf<A>, Scalar>,
+                    "orthobatch::SvdPlan: A must hold the plan's Scalar.");
       planned_.run("SvdPlan::run", exec, detail::describe_svd(a, u, s, vh, status));
     }
   }

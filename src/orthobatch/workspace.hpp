@@ -21,18 +21,20 @@ class WorkspaceMemory {
  public:
   WorkspaceMemory(const Exec& exec, std::size_t bytes, Workspace ownership) : bytes_(bytes) {
     if (bytes == 0 || ownership == Workspace::Borrowed) return;
-    owned_ = Bytes(Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string("orthobatch::workspace")), bytes);
+    owned_ = Bytes(
+        Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string("orthobatch::workspace")), bytes);
     data_ = owned_.data();
   }
 
   template <View Memory>
   void borrow(std::string_view routine, const Memory& memory) {
-    static_assert(OmittedOrReachable<Memory, Exec> && !std::is_const_v<typename Memory::value_type>,
-                  "orthobatch: a workspace must be a writable View in memory that the plan's space can reach.");
+    static_assert(
+        OmittedOrReachable<Memory, Exec> && !std::is_const_v<typename Memory::value_type>,
+        "orthobatch: a workspace must be a writable View in memory that the plan's space can reach.");
     const std::size_t bytes = memory.span_is_contiguous() ? memory.size() * sizeof(*memory.data()) : 0;
     if (bytes < bytes_) {
-      refuse(routine, "the workspace has " + std::to_string(bytes) + " contiguous bytes, but workspace_bytes() is " +
-                          std::to_string(bytes_));
+      refuse(routine, "the workspace has " + std::to_string(bytes) +
+                          " contiguous bytes, but workspace_bytes() is " + std::to_string(bytes_));
     }
     if (reinterpret_cast<std::uintptr_t>(memory.data()) % 16 != 0) {
       refuse(routine, "the workspace must be aligned to 16 bytes");
@@ -46,7 +48,8 @@ class WorkspaceMemory {
   /// The workspace as an output of a call. Throws if it is needed and was never lent.
   [[nodiscard]] Array describe(std::string_view routine) const {
     if (bytes_ > 0 && data_ == nullptr) {
-      refuse(routine, "the plan needs a workspace of " + std::to_string(bytes_) + " bytes; call borrow_workspace");
+      refuse(routine,
+             "the plan needs a workspace of " + std::to_string(bytes_) + " bytes; call borrow_workspace");
     }
     return {.name = "the workspace",
             .given = true,

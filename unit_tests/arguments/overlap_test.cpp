@@ -29,7 +29,8 @@ std::vector<int> coverage(const Array& array) {
     for (std::int64_t axis = 0, rest = index; axis < 3; rest /= array.extents[axis++]) {
       offset += rest % array.extents[axis] * array.strides[axis];
     }
-    const std::size_t first = static_cast<const char*>(array.data) - memory.data() + offset * array.element_bytes;
+    const std::size_t first =
+        static_cast<const char*>(array.data) - memory.data() + offset * array.element_bytes;
     for (std::size_t byte = 0; byte < array.element_bytes; ++byte) ++counts.at(first + byte);
   }
   return counts;
@@ -42,7 +43,8 @@ TEST(Overlap, AgreesWithCountingEveryByte) {
     const Array first = random_array(engine);
     const Array second = random_array(engine);
     const std::vector<int> first_counts = coverage(first);
-    const bool shared = !std::ranges::equal(first_counts, coverage(second), [](int a, int b) { return a * b == 0; });
+    const bool shared =
+        !std::ranges::equal(first_counts, coverage(second), [](int a, int b) { return a * b == 0; });
     overlapping += shared ? 1 : 0;
     ASSERT_EQ(overlap(first, second), shared) << trial;
     ASSERT_EQ(overlaps_itself(first), std::ranges::max(first_counts) > 1) << trial;
@@ -52,7 +54,11 @@ TEST(Overlap, AgreesWithCountingEveryByte) {
 }
 
 TEST(Overlap, IsDecidedForHugeInterleavedArrays) {
-  const Array even{.given = true, .data = memory.data(), .element_bytes = 4, .extents = {1 << 30, 32, 32}, .strides = {2048, 2, 64}};
+  const Array even{.given = true,
+                   .data = memory.data(),
+                   .element_bytes = 4,
+                   .extents = {1 << 30, 32, 32},
+                   .strides = {2048, 2, 64}};
   Array odd = even;
   odd.data = memory.data() + 4;
   EXPECT_FALSE(overlap(even, odd));

@@ -7,10 +7,10 @@ namespace orthobatch::testing {
 namespace {
 
 using Exec = Kokkos::DefaultExecutionSpace;
+using Kokkos::ALL;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;
-using Kokkos::ALL;
 
 template <class View>
 auto on_host(const View& view) {
@@ -55,7 +55,8 @@ TEST_F(Interface, TakesConstInputAndOptionsInEitherPlace) {
     call();
     return values(1);
   };
-  EXPECT_THAT(again([&] { svd(exec, input, u, s, none, {.method = SvdMethod::Jacobi}); }), ElementsAre(6, 4, 2));
+  EXPECT_THAT(again([&] { svd(exec, input, u, s, none, {.method = SvdMethod::Jacobi}); }),
+              ElementsAre(6, 4, 2));
   EXPECT_THAT(again([&] { svd(exec, input, none, s, vh, none, {}); }), ElementsAre(6, 4, 2));
   EXPECT_THAT(again([&] { svd_values(exec, input, s); }), ElementsAre(6, 4, 2));
   EXPECT_THAT(again([&] { svd_values(exec, input, s, SvdOptions{}); }), ElementsAre(6, 4, 2));
@@ -63,8 +64,8 @@ TEST_F(Interface, TakesConstInputAndOptionsInEitherPlace) {
 
 TEST_F(Interface, TakesASingleMatrix) {
   Kokkos::deep_copy(status, Status::InvalidShape);
-  svd(exec, Kokkos::subview(a, 2, ALL, ALL), Kokkos::subview(u, 1, ALL, ALL), Kokkos::subview(s, 3, ALL), none,
-      Kokkos::subview(status, 4));
+  svd(exec, Kokkos::subview(a, 2, ALL, ALL), Kokkos::subview(u, 1, ALL, ALL), Kokkos::subview(s, 3, ALL),
+      none, Kokkos::subview(status, 4));
   EXPECT_THAT(values(3), ElementsAre(9, 6, 3));
   EXPECT_THAT(values(2), ElementsAre(0, 0, 0));
   EXPECT_EQ(on_host(status)(4), Status::Ok);
@@ -83,7 +84,8 @@ TEST_F(Interface, WritesInterleavedSubviewsAndNothingBetweenThem) {
   const Kokkos::View<double***> joint("joint", 5, 6, 9);
   Kokkos::deep_copy(joint, 77);
   svd(exec, a, Kokkos::subview(joint, ALL, std::pair(1, 5), std::pair(0, 3)),
-      Kokkos::subview(joint, ALL, 0, std::pair(3, 6)), Kokkos::subview(joint, ALL, std::pair(2, 5), std::pair(5, 8)));
+      Kokkos::subview(joint, ALL, 0, std::pair(3, 6)),
+      Kokkos::subview(joint, ALL, std::pair(2, 5), std::pair(5, 8)));
   const auto host = on_host(joint);
   EXPECT_EQ(host(4, 0, 3), 15);
   EXPECT_EQ(std::count(host.data(), host.data() + host.size(), 77), 5 * (54 - 12 - 3 - 9));
@@ -109,7 +111,8 @@ TEST_F(Interface, RefusesWrongExtentsBeforeWritingAnything) {
   const Kokkos::View<double***> narrow("narrow", 5, 4, 2);
   EXPECT_THAT([&] { svd(exec, a, narrow, s, vh); },
               refuses("orthobatch::svd: U has 2 columns, but needs min(m, n) = 3 for Thin or 4 for All"));
-  EXPECT_THAT([&] { svd(exec, a, vh, s, none); }, refuses("U has extents (5, 3, 3), but (batch, m, min(m, n)) is (5, 4, 3)"));
+  EXPECT_THAT([&] { svd(exec, a, vh, s, none); },
+              refuses("U has extents (5, 3, 3), but (batch, m, min(m, n)) is (5, 4, 3)"));
   EXPECT_THAT([&] { svd(exec, a, none, s, u); }, refuses("Vh has 4 rows"));
   EXPECT_THAT([&] { svd_values(exec, narrow, s); },
               refuses("orthobatch::svd_values: S has extents (5, 3), but (batch, min(m, n)) is (5, 2)"));
@@ -124,13 +127,15 @@ TEST_F(Interface, RefusesOutputsThatOverlapOrHaveNoMemory) {
   using Strided = Kokkos::View<double**, Kokkos::LayoutStride>;
   EXPECT_THAT([&] { svd_values(exec, a, Strided(s.data(), Kokkos::LayoutStride(5, 2, 3, 1))); },
               refuses("S (extents (5, 3), strides (2, 1)) overlaps itself"));
-  EXPECT_THAT([&] { svd_values(exec, a, Strided(static_cast<double*>(nullptr), Kokkos::LayoutStride(5, 3, 3, 1))); },
-              refuses("has no memory"));
+  EXPECT_THAT(
+      [&] { svd_values(exec, a, Strided(static_cast<double*>(nullptr), Kokkos::LayoutStride(5, 3, 3, 1))); },
+      refuses("has no memory"));
 }
 
 TEST_F(Interface, RefusesOptionsOutOfRange) {
   const auto with = [&](SvdOptions options) { return [this, options] { svd_values(exec, a, s, options); }; };
-  EXPECT_THAT(with({.tolerance = -1}), refuses("options.tolerance is -1, but must be at least 0 and below 1"));
+  EXPECT_THAT(with({.tolerance = -1}),
+              refuses("options.tolerance is -1, but must be at least 0 and below 1"));
   EXPECT_THAT(with({.tolerance = std::nan("")}), refuses("options.tolerance"));
   EXPECT_THAT(with({.max_sweeps = -3}), refuses("options.max_sweeps is -3"));
   EXPECT_THAT(with({.zero_multiplier = HUGE_VAL}), refuses("options.zero_multiplier is inf"));
@@ -147,9 +152,11 @@ TEST_F(Interface, APlanRunsManyTimesAndHoldsCallsToItsShape) {
     plan.run(exec, a, u, s, none, status);
     EXPECT_THAT(values(2), ElementsAre(9, 6, 3));
   }
-  EXPECT_THAT([&] { plan.run(exec, a, u, s, vh); }, refuses("Vh is given, but the plan's job for it is None"));
+  EXPECT_THAT([&] { plan.run(exec, a, u, s, vh); },
+              refuses("Vh is given, but the plan's job for it is None"));
   EXPECT_THAT([&] { plan.run(exec, a, none, s, none); }, refuses("U is none"));
-  EXPECT_THAT([&] { plan.run(exec, vh, u, s, none); }, refuses("A has extents (5, 3, 3), but (batch, m, n) is (5, 4, 3)"));
+  EXPECT_THAT([&] { plan.run(exec, vh, u, s, none); },
+              refuses("A has extents (5, 3, 3), but (batch, m, n) is (5, 4, 3)"));
   EXPECT_THAT([] { SvdPlan<float>(1, -4, 3, Thin, Thin); }, refuses("orthobatch::SvdPlan: m is -4"));
   EXPECT_THAT([] { SvdPlan<float>(max_batch + 1, 4, 3, Thin, Thin); }, refuses("batch is 2147483648"));
 }

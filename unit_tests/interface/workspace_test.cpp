@@ -16,13 +16,15 @@ class Workspaces : public ::testing::Test {
   Workspaces() { batch.a.write(matrices); }
 
   void expect_right(const SvdPlan<double>& plan) const {
-    plan.run(exec, batch.a.matrices(), batch.u.matrices(), batch.s.vectors(), batch.vh.matrices(), batch.status);
+    plan.run(exec, batch.a.matrices(), batch.u.matrices(), batch.s.vectors(), batch.vh.matrices(),
+             batch.status);
     const std::vector<Factors> results = batch.read({0, 1, 2});
     for (int i = 0; i < 3; ++i) EXPECT_TRUE(meets_contract({matrices[i], Precision::Double}, results[i]));
   }
 
   Exec exec;
-  std::vector<Matrix> matrices{draw("random", Precision::Double, rows, 3, 0), draw("zero", Precision::Double, rows, 3, 0),
+  std::vector<Matrix> matrices{draw("random", Precision::Double, rows, 3, 0),
+                               draw("zero", Precision::Double, rows, 3, 0),
                                draw("rank_one", Precision::Double, rows, 3, 0)};
   SvdBatch<double, Exec::memory_space> batch{3, rows, 3, {}, {}};
 };
@@ -38,12 +40,16 @@ TEST_F(Workspaces, ABorrowedWorkspaceIsChecked) {
   using ::testing::HasSubstr;
   using ::testing::ThrowsMessage;
   SvdPlan<double> plan(exec, 3, rows, 3, Thin, Thin, {}, Workspace::Borrowed);
-  EXPECT_THAT([&] { expect_right(plan); }, ThrowsMessage<std::invalid_argument>(HasSubstr("call borrow_workspace")));
+  EXPECT_THAT([&] { expect_right(plan); },
+              ThrowsMessage<std::invalid_argument>(HasSubstr("call borrow_workspace")));
   EXPECT_THAT([&] { plan.borrow_workspace(Kokkos::View<char*>("short", plan.workspace_bytes() - 1)); },
               ThrowsMessage<std::invalid_argument>(HasSubstr("but workspace_bytes() is")));
   const Kokkos::View<char*> memory("memory", plan.workspace_bytes() + 16);
-  EXPECT_THAT([&] { plan.borrow_workspace(Kokkos::subview(memory, std::pair<std::size_t, std::size_t>(8, memory.size()))); },
-              ThrowsMessage<std::invalid_argument>(HasSubstr("aligned")));
+  EXPECT_THAT(
+      [&] {
+        plan.borrow_workspace(Kokkos::subview(memory, std::pair<std::size_t, std::size_t>(8, memory.size())));
+      },
+      ThrowsMessage<std::invalid_argument>(HasSubstr("aligned")));
   plan.borrow_workspace(Kokkos::subview(memory, std::pair<std::size_t, std::size_t>(16, memory.size())));
   expect_right(plan);
 }
@@ -53,7 +59,9 @@ int allocations = 0;
 TEST_F(Workspaces, ARunAllocatesNothing) {
   const SvdPlan<double> plan(exec, 3, rows, 3, None, None);
   // Kokkos reports an allocation of no bytes for each team launch on a GPU.
-  const auto count = [](auto /*space*/, const char*, const void*, std::uint64_t bytes) { allocations += bytes > 0 ? 1 : 0; };
+  const auto count = [](auto /*space*/, const char*, const void*, std::uint64_t bytes) {
+    allocations += bytes > 0 ? 1 : 0;
+  };
   Kokkos::Tools::Experimental::set_allocate_data_callback(count);
   plan.run(exec, batch.a.matrices(), none, batch.s.vectors(), none);
   const int by_plan = allocations;
@@ -75,7 +83,8 @@ TEST(Graph, CapturesAndReplaysARun) {
     cudaGraph_t graph = nullptr;
     cudaGraphExec_t replay = nullptr;
     ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
-    plan.run(exec, batch.a.matrices(), batch.u.matrices(), batch.s.vectors(), batch.vh.matrices(), batch.status);
+    plan.run(exec, batch.a.matrices(), batch.u.matrices(), batch.s.vectors(), batch.vh.matrices(),
+             batch.status);
     ASSERT_EQ(cudaStreamEndCapture(stream, &graph), cudaSuccess);
     ASSERT_EQ(cudaGraphInstantiate(&replay, graph), cudaSuccess);
     batch.a.write({matrix});

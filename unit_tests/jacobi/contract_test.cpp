@@ -23,21 +23,24 @@ TEST_P(Contract, HoldsAtTheEdgesOfEveryRung) {
 TEST_P(Contract, HoldsForEveryJobOnTallAndWideMatrices) {
   for (const auto [rows, columns] : {Shape{1, 7}, {7, 1}, {3, 2}, {4, 9}, {45, 6}, {16, 64}, {130, 3}}) {
     if (is_slow({rows, columns})) continue;
-    const auto references = references_of(
-        {draw("random", precision(), rows, columns, 0), draw("repeated_columns", precision(), rows, columns, 0)});
+    const auto references = references_of({draw("random", precision(), rows, columns, 0),
+                                           draw("repeated_columns", precision(), rows, columns, 0)});
     for (const SvdVectors left : {None, Thin, All}) {
-      for (const SvdVectors right : {None, Thin, All}) expect_contract(references, {precision(), {left, right}});
+      for (const SvdVectors right : {None, Thin, All})
+        expect_contract(references, {precision(), {left, right}});
     }
   }
 }
 
 TEST_P(Contract, HoldsOnHardFamilies) {
-  for (const auto [rows, columns] : {Shape{2, 2}, {3, 3}, {4, 4}, {8, 8}, {5, 11}, {16, 16}, {40, 7}, {33, 33}}) {
+  for (const auto [rows, columns] :
+       {Shape{2, 2}, {3, 3}, {4, 4}, {8, 8}, {5, 11}, {16, 16}, {40, 7}, {33, 33}}) {
     if (is_slow({rows, columns})) continue;
     std::vector<Matrix> matrices;
     const std::vector<std::string_view> names = family_names();
     matrices.reserve(names.size());
-    for (const std::string_view family : names) matrices.push_back(draw(family, precision(), rows, columns, 1));
+    for (const std::string_view family : names)
+      matrices.push_back(draw(family, precision(), rows, columns, 1));
     const auto references = references_of(matrices);
     for (const Jobs jobs : {Jobs{Thin, Thin}, values_only}) {
       const std::vector<Factors> results = runner()({precision(), jobs}, matrices);
@@ -50,7 +53,8 @@ TEST_P(Contract, HoldsOnHardFamilies) {
 
 TEST_P(Contract, HoldsOnLargeHardMatrices) {
   if (runner().emulated && runner().whole_team) GTEST_SKIP() << "too slow on emulated lanes";
-  for (const auto* family : {"rising_columns", "last_column_huge", "graded_rows", "zero_rows", "clustered_values"}) {
+  for (const auto* family :
+       {"rising_columns", "last_column_huge", "graded_rows", "zero_rows", "clustered_values"}) {
     SCOPED_TRACE(family);
     expect_contract(references_of({draw(family, precision(), 64, 64, 2)}), {precision()});
   }
@@ -71,14 +75,17 @@ TEST_P(Contract, HoldsOnShapesAndFamiliesDrawnFromASeed) {
     if (is_slow(shape)) continue;
     SCOPED_TRACE(family);
     std::vector<Matrix> matrices(1 + pick(5));
-    for (Matrix& matrix : matrices) matrix = draw(family, precision(), shape.rows, shape.columns, pick(1000000));
-    expect_contract(references_of(matrices), {precision(), jobs, {}, {layout(), layout(), layout(), layout()}});
+    for (Matrix& matrix : matrices)
+      matrix = draw(family, precision(), shape.rows, shape.columns, pick(1000000));
+    expect_contract(references_of(matrices),
+                    {precision(), jobs, {}, {layout(), layout(), layout(), layout()}});
   }
 }
 
 TEST_P(Contract, HoldsInEveryLayoutWithAPartlyFilledLastTeam) {
   for (const Shape shape : {Shape{3, 3}, {6, 9}}) {
-    const auto references = references_of(random_batch(shape, runner().emulated && runner().whole_team ? 3 : 67));
+    const auto references =
+        references_of(random_batch(shape, runner().emulated && runner().whole_team ? 3 : 67));
     for (const Layout layout : {Layout::ColumnMajor, Layout::RowMajor, Layout::Interleaved, Layout::Padded}) {
       expect_contract(references, {precision(), {}, {}, {layout, layout, layout, layout}});
     }
@@ -87,8 +94,9 @@ TEST_P(Contract, HoldsInEveryLayoutWithAPartlyFilledLastTeam) {
 
 TEST_P(Contract, HoldsOnLongColumnsOfEqualEntries) {
   const int rows = runner().emulated ? 5000 : 100000;
-  expect_contract(references_of({draw("constant", precision(), rows, 2, 0), draw("positive", precision(), rows, 2, 0)}),
-                  {precision()});
+  expect_contract(
+      references_of({draw("constant", precision(), rows, 2, 0), draw("positive", precision(), rows, 2, 0)}),
+      {precision()});
 }
 
 /// Every rung at its full height, with its smallest and largest team, whether or not a plan would choose it.
@@ -102,10 +110,12 @@ TEST_P(Contract, HoldsOnEverySchedule) {
     const auto references = references_of(matrices);
     for (const Jobs jobs : {Jobs{Thin, Thin}, Jobs{Thin, None}}) {
       Call call{precision(), jobs};
-      const auto schedules = detail::register_schedules(kind_of(precision()), shape_of(call, matrices), limits);
+      const auto schedules =
+          detail::register_schedules(kind_of(precision()), shape_of(call, matrices), limits);
       EXPECT_FALSE(schedules.empty());
       for (const detail::SvdSchedule& schedule : schedules) {
-        SCOPED_TRACE(::testing::Message() << "rung " << schedule.variant << ", " << schedule.matrices << " to a team");
+        SCOPED_TRACE(::testing::Message()
+                     << "rung " << schedule.variant << ", " << schedule.matrices << " to a team");
         call.schedule = schedule;
         expect_contract(references, call);
       }
@@ -116,9 +126,11 @@ TEST_P(Contract, HoldsOnEverySchedule) {
 TEST_P(Contract, HoldsWhenScratchIsShort) {
   detail::DeviceLimits limits = runner().limits();
   if (limits.lanes == 1 || runner().whole_team) GTEST_SKIP() << "no register kernels run here";
-  const std::vector<Matrix> matrices{draw("random", precision(), 8, 7, 0), draw("zero_rows", precision(), 8, 7, 0)};
+  const std::vector<Matrix> matrices{draw("random", precision(), 8, 7, 0),
+                                     draw("zero_rows", precision(), 8, 7, 0)};
   const auto references = references_of(matrices);
-  for (limits.scratch_bytes = 64; limits.scratch_bytes < 20000; limits.scratch_bytes += limits.scratch_bytes / 3) {
+  for (limits.scratch_bytes = 64; limits.scratch_bytes < 20000;
+       limits.scratch_bytes += limits.scratch_bytes / 3) {
     Call call{precision(), {Thin, None}};
     call.schedule = detail::schedule_svd(kind_of(precision()), shape_of(call, matrices), limits, 1U << 20U);
     expect_contract(references, call);

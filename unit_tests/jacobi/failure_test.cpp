@@ -61,7 +61,8 @@ TEST_P(Failure, ValuesJustBelowTheLargestNumberAreNoOverflow) {
 }
 
 TEST_P(Failure, TheSweepCapLeavesTheLastIterateOnlyIfAStatusSaysSo) {
-  const std::vector<Matrix> matrices{draw("random", precision(), 9, 9, 0), draw("identity", precision(), 9, 9, 0)};
+  const std::vector<Matrix> matrices{draw("random", precision(), 9, 9, 0),
+                                     draw("identity", precision(), 9, 9, 0)};
   Call call{precision(), {}, {.max_sweeps = 1}};
   const auto reported = runner()(call, matrices);
   EXPECT_EQ(reported[0].status, Status::NotConverged);
@@ -77,7 +78,8 @@ TEST_P(Failure, TheSweepCapLeavesTheLastIterateOnlyIfAStatusSaysSo) {
 TEST_P(Failure, ExactRankDeficiencyCostsFewSweeps) {
   for (const auto* family : {"zero_rows", "repeated_rows", "repeated_columns", "constant"}) {
     SCOPED_TRACE(family);
-    expect_contract(references_of({draw(family, precision(), 9, 9, 0)}), {precision(), {}, {.max_sweeps = 10}});
+    expect_contract(references_of({draw(family, precision(), 9, 9, 0)}),
+                    {precision(), {}, {.max_sweeps = 10}});
   }
 }
 

@@ -14,12 +14,13 @@ Factors factor_with_lapack(const Matrix& matrix, Driver gesvd) {
   const SvdBatch<Scalar, Kokkos::HostSpace> batch(1, m, n, {}, {});
   batch.a.write({matrix});
   std::vector<RealOf<Scalar>> unused(k);
-  using Complex = std::conditional_t<sizeof(RealOf<Scalar>) == 4, lapack_complex_float, lapack_complex_double>;
+  using Complex =
+      std::conditional_t<sizeof(RealOf<Scalar>) == 4, lapack_complex_float, lapack_complex_double>;
   const auto pointer = [](Scalar* data) {
     return reinterpret_cast<std::conditional_t<ComplexScalar<Scalar>, Complex, Scalar>*>(data);
   };
-  EXPECT_EQ(gesvd(LAPACK_COL_MAJOR, 'S', 'S', m, n, pointer(batch.a.data()), m, batch.s.data(), pointer(batch.u.data()),
-                  m, pointer(batch.vh.data()), k, unused.data()),
+  EXPECT_EQ(gesvd(LAPACK_COL_MAJOR, 'S', 'S', m, n, pointer(batch.a.data()), m, batch.s.data(),
+                  pointer(batch.u.data()), m, pointer(batch.vh.data()), k, unused.data()),
             0);
   return batch.read({0})[0];
 }
@@ -27,7 +28,8 @@ Factors factor_with_lapack(const Matrix& matrix, Driver gesvd) {
 Factors factor_with_lapack(const Matrix& matrix, Precision precision) {
   if (precision == Precision::Float) return factor_with_lapack<float>(matrix, LAPACKE_sgesvd);
   if (precision == Precision::Double) return factor_with_lapack<double>(matrix, LAPACKE_dgesvd);
-  if (precision == Precision::ComplexFloat) return factor_with_lapack<Kokkos::complex<float>>(matrix, LAPACKE_cgesvd);
+  if (precision == Precision::ComplexFloat)
+    return factor_with_lapack<Kokkos::complex<float>>(matrix, LAPACKE_cgesvd);
   return factor_with_lapack<Kokkos::complex<double>>(matrix, LAPACKE_zgesvd);
 }
 
@@ -35,7 +37,8 @@ TEST(Reference, AgreesWithLapackOnEveryFamily) {
   for (const std::string_view family : family_names()) {
     const Reference reference(draw(family, Precision::ComplexFloat, 12, 9, 0), Precision::ComplexDouble);
     const Errors errors = measure(reference, factor_with_lapack(reference.matrix, Precision::ComplexDouble));
-    EXPECT_LE(std::max({errors.values, errors.residual, errors.orthogonality}), contract_bound(12, 9)) << family;
+    EXPECT_LE(std::max({errors.values, errors.residual, errors.orthogonality}), contract_bound(12, 9))
+        << family;
   }
 }
 
@@ -58,7 +61,8 @@ TEST_P(BesideLapack, ErrorsOnRandomInputAreWithinFourTimesItsErrors) {
     if (runner().emulated && shape.columns > 9) continue;
     const std::vector<Matrix> matrices = random_batch(shape, 10);
     const std::vector<Factors> results = runner()({precision()}, matrices);
-    const std::vector<Factors> values = runner()({precision(), {SvdVectors::None, SvdVectors::None}}, matrices);
+    const std::vector<Factors> values =
+        runner()({precision(), {SvdVectors::None, SvdVectors::None}}, matrices);
     Errors ours;
     Errors theirs;
     for (std::size_t i = 0; i < matrices.size(); ++i) {

@@ -11,24 +11,35 @@ namespace {
 
 using Pairs = std::set<std::pair<int, int>>;
 
-TEST(Ordering, RoundsPairAllSlots) {
-  for (const int block : {1, 2, 4}) {
-    Pairs pairs;
-    for (int round = 1; round < 2 * block; ++round) {
-      for (int pair = 0; pair < block; ++pair) pairs.emplace(first_slot(round, pair), second_slot(round, pair));
+template <int Block>
+void expect_rounds_pair_all_slots() {
+  Pairs pairs;
+  for (int round = 0; round < Rounds<Block>::all; ++round) {
+    std::set<int> busy;
+    for (int pair = 0; pair < Rounds<Block>::pairs(round); ++pair) {
+      const auto [first, second] = Rounds<Block>::slots(round, pair);
+      EXPECT_TRUE(first < second && second < 2 * Block);
+      EXPECT_TRUE(pairs.emplace(first, second).second && busy.insert(first).second &&
+                  busy.insert(second).second);
     }
-    EXPECT_EQ(std::ssize(pairs), block * (2 * block - 1));
-    EXPECT_TRUE(std::ranges::all_of(pairs, [&](auto pair) { return pair.first < pair.second && pair.second < 2 * block; }));
   }
+  EXPECT_EQ(std::ssize(pairs), Block * (2 * Block - 1));
+}
+
+TEST(Ordering, RoundsPairAllSlotsOnce) {
+  expect_rounds_pair_all_slots<1>();
+  expect_rounds_pair_all_slots<2>();
+  expect_rounds_pair_all_slots<3>();
+  expect_rounds_pair_all_slots<4>();
 }
 
 TEST(Ordering, TheRingPairsAllBlocks) {
   for (int groups = 1; groups <= 64; ++groups) {
-    std::vector<BlockPair> held(groups);
+    std::vector<Pair> held(groups);
     for (int group = 0; group < groups; ++group) held[group] = {group, groups + group};
     Pairs pairs;
     for (int step = 0; step < 2 * groups - 1; ++step) {
-      for (const BlockPair& pair : held) pairs.insert(std::minmax(pair.first, pair.second));
+      for (const Pair& pair : held) pairs.insert(std::minmax(pair.first, pair.second));
       const auto mover = [&](int group) -> int& {
         return ring_moves_first(step, group, groups) ? held[group].first : held[group].second;
       };
@@ -44,7 +55,7 @@ TEST(Ordering, TheTournamentPairsAllBlocksAndUsesEachOnceInAStep) {
     for (int step = 0; step < blocks - 1; ++step) {
       std::set<int> busy;
       for (int table = 0; table < blocks / 2; ++table) {
-        const BlockPair pair = tournament_pair(step, table, blocks);
+        const Pair pair = tournament_pair(step, table, blocks);
         pairs.insert(std::minmax(pair.first, pair.second));
         busy.insert({pair.first, pair.second});
       }

@@ -39,7 +39,8 @@ void for_small_problems(const Check& check) {
       std::int64_t{schedule.teams} * schedule.matrices >= shape.batch) {
     return ::testing::AssertionSuccess();
   }
-  return ::testing::AssertionFailure() << shape.rows << " x " << shape.columns << " of " << scalar.bytes() << " bytes";
+  return ::testing::AssertionFailure()
+         << shape.rows << " x " << shape.columns << " of " << scalar.bytes() << " bytes";
 }
 
 TEST(Schedule, KeepsEveryShapeTo64InRegistersOnNvidiaAndAmd) {
@@ -88,7 +89,8 @@ TEST(Schedule, KeepsTheWorkspaceUnderItsCapButGrantsOneMatrix) {
 
 TEST(Schedule, AWideMatrixSwapsItsJobs) {
   const SvdShape shape = canonical_shape(1, 3, 7, None, All);
-  EXPECT_EQ(std::tuple(shape.rows, shape.columns, shape.left_columns, shape.with_right), std::tuple(7, 3, 7, false));
+  EXPECT_EQ(std::tuple(shape.rows, shape.columns, shape.left_columns, shape.with_right),
+            std::tuple(7, 3, 7, false));
 }
 
 }  // namespace

@@ -18,8 +18,8 @@ enum class Layout {
 };
 
 template <class Scalar>
-inline constexpr Precision precision_of =
-    static_cast<Precision>((sizeof(RealOf<Scalar>) == 8 ? 1 : 0) + (ComplexScalar<Scalar> ? 2 : 0));
+inline constexpr Precision precision_of = static_cast<Precision>((sizeof(RealOf<Scalar>) == 8 ? 1 : 0) +
+                                                                 (ComplexScalar<Scalar> ? 2 : 0));
 
 /// Calls `use(Scalar{})` with the precision's type.
 template <class Use>
@@ -56,8 +56,8 @@ class Batch {
       : extents_{count, rows, columns}, strides_(strides_of(layout)) {
     std::size_t span = count * rows * columns == 0 ? 0 : 1;
     for (int axis = 0; axis < 3 && span > 0; ++axis) span += (extents_[axis] - 1) * strides_[axis];
-    bytes_ = Kokkos::View<unsigned char*, Memory>(Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("batch")),
-                                                  span * sizeof(Value));
+    bytes_ = Kokkos::View<unsigned char*, Memory>(
+        Kokkos::view_alloc(Kokkos::WithoutInitializing, std::string("batch")), span * sizeof(Value));
     Kokkos::deep_copy(bytes_, 0xff);
   }
 
@@ -65,7 +65,8 @@ class Batch {
   [[nodiscard]] const auto& bytes() const { return bytes_; }
   [[nodiscard]] auto matrices() const {
     return Kokkos::View<Value***, Kokkos::LayoutStride, Memory>(
-        data(), Kokkos::LayoutStride(extents_[0], strides_[0], extents_[1], strides_[1], extents_[2], strides_[2]));
+        data(),
+        Kokkos::LayoutStride(extents_[0], strides_[0], extents_[1], strides_[1], extents_[2], strides_[2]));
   }
   [[nodiscard]] auto vectors() const {
     return Kokkos::View<Value**, Kokkos::LayoutStride, Memory>(
@@ -81,7 +82,8 @@ class Batch {
       for (int j = 0; j < matrix.columns(); ++j) {
         for (int i = 0; i < matrix.rows(); ++i) {
           const auto value = from_entry<Value>(matrix(i, j));
-          for (std::size_t index = first; index < extents_[0]; index += matrices.size()) values[offset(index, i, j)] = value;
+          for (std::size_t index = first; index < extents_[0]; index += matrices.size())
+            values[offset(index, i, j)] = value;
         }
       }
     }

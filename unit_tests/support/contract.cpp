@@ -12,7 +12,9 @@ constexpr Wide infinity = std::numeric_limits<Wide>::infinity();
 void raise(Wide& worst, Wide error) { worst = std::isnan(error) ? infinity : std::max(worst, error); }
 
 /// How far `error` exceeds the allowance for subnormals, in units of `unit`.
-Wide excess(Wide error, Wide allowance, Wide unit) { return error <= allowance ? 0 : (error - allowance) / unit; }
+Wide excess(Wide error, Wide allowance, Wide unit) {
+  return error <= allowance ? 0 : (error - allowance) / unit;
+}
 
 Matrix tall(const Matrix& matrix) { return matrix.rows() < matrix.columns() ? adjoint(matrix) : matrix; }
 
@@ -90,12 +92,14 @@ Reference::Reference(Matrix input, Precision precision)
     scaled_condition = infinity;
     return;
   }
-  const std::vector<Wide> unit_values =
-      reference_values(make_matrix(work.rows(), work.columns(), [&](int i, int j) { return work(i, j) / norms[j]; }));
+  const std::vector<Wide> unit_values = reference_values(
+      make_matrix(work.rows(), work.columns(), [&](int i, int j) { return work(i, j) / norms[j]; }));
   scaled_condition = unit_values.front() / unit_values.back();
 }
 
-Wide Errors::worst() const { return std::max({residual, orthogonality, values, column_residual, relative_values}); }
+Wide Errors::worst() const {
+  return std::max({residual, orthogonality, values, column_residual, relative_values});
+}
 
 void Errors::include(const Errors& other) {
   raise(residual, other.residual);
@@ -130,9 +134,11 @@ Errors measure_vectors(const Matrix& matrix, Precision precision, const Factors&
   for (int j = 0; j < thin; ++j) norm = std::hypot(norm, column_norm(work, j));
   Wide residual = 0;
   if (factors.u && factors.vh) {
-    const Matrix product = make_matrix(matrix.rows(), thin, [&](int i, int j) { return (*factors.u)(i, j) * factors.s[j]; }) * *factors.vh;
-    const Matrix difference =
-        tall(make_matrix(matrix.rows(), matrix.columns(), [&](int i, int j) { return matrix(i, j) - product(i, j); }));
+    const Matrix product =
+        make_matrix(matrix.rows(), thin, [&](int i, int j) { return (*factors.u)(i, j) * factors.s[j]; }) *
+        *factors.vh;
+    const Matrix difference = tall(make_matrix(matrix.rows(), matrix.columns(),
+                                               [&](int i, int j) { return matrix(i, j) - product(i, j); }));
     for (int j = 0; j < thin; ++j) {
       const Wide error = column_norm(difference, j);
       residual = std::hypot(residual, error);

@@ -24,7 +24,8 @@ class TeamScheduler {
       });
     }
     // The direction changes at a period that no loop of a kernel shares, so each race is run both ways.
-    for (unsigned turn = 0; std::ranges::any_of(threads_, [](const Thread& t) { return bool(t.fiber); }); ++turn) {
+    for (unsigned turn = 0; std::ranges::any_of(threads_, [](const Thread& t) { return bool(t.fiber); });
+         ++turn) {
       const std::uint64_t before = progress_;
       for (int step = 0; step < count; ++step) {
         Thread& thread = threads_[turn % 7 < 3 ? step : count - 1 - step];
@@ -45,12 +46,16 @@ class TeamScheduler {
   }
 
   std::uint64_t shuffle(int index, std::uint64_t bits, int distance) {
-    const int first = index / warp_width_ * warp_width_;
-    Meeting& warp = warps_[index / warp_width_];
-    const std::uint64_t phase = warp.phase;
-    threads_[index].offered[phase % 2] = bits;
-    meet(index, warp, std::min(warp_width_, static_cast<int>(threads_.size()) - first));
-    return threads_.at(first + (index ^ distance) % warp_width_).offered[phase % 2];
+    const std::size_t side = offer(index, bits);
+    return threads_.at(warp_start(index) + (index ^ distance) % warp_width_).offered[side];
+  }
+
+  std::uint64_t ballot(int index, bool vote) {
+    const std::size_t side = offer(index, vote ? 1 : 0);
+    std::uint64_t votes = 0;
+    for (int lane = 0; lane < warp_size(index); ++lane)
+      votes |= threads_[warp_start(index) + lane].offered[side] << lane;
+    return votes;
   }
 
  private:
@@ -64,6 +69,20 @@ class TeamScheduler {
     std::uint64_t phase = 0;
     int arrived = 0;
   };
+
+  [[nodiscard]] int warp_start(int index) const { return index / warp_width_ * warp_width_; }
+  [[nodiscard]] int warp_size(int index) const {
+    return std::min(warp_width_, static_cast<int>(threads_.size()) - warp_start(index));
+  }
+
+  /// Waits until the whole warp has offered a value. Returns the side of `offered` that holds them.
+  std::size_t offer(int index, std::uint64_t bits) {
+    Meeting& warp = warps_[index / warp_width_];
+    const std::size_t side = warp.phase % 2;
+    threads_[index].offered[side] = bits;
+    meet(index, warp, warp_size(index));
+    return side;
+  }
 
   void meet(int index, Meeting& meeting, int members) {
     ++progress_;
@@ -82,6 +101,8 @@ class TeamScheduler {
 };
 
 int EmulatedTeam::warp_width() const { return scheduler_.warp_width(); }
+
+std::uint64_t EmulatedTeam::ballot(bool vote) const { return scheduler_.ballot(thread_, vote); }
 
 bool EmulatedTeam::any(bool vote) const { return scheduler_.any(thread_, vote); }
 

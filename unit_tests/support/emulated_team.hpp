@@ -23,12 +23,14 @@ class EmulatedTeam {
   [[nodiscard]] int groups() const { return groups_; }
   [[nodiscard]] int warp_width() const;
   [[nodiscard]] bool any(bool vote) const;
+  [[nodiscard]] std::uint64_t ballot(bool vote) const;
   void barrier() const { static_cast<void>(any(false)); }
   void sync_lanes() const { static_cast<void>(shuffle_bits(0, 0)); }
 
   template <class Value>
   [[nodiscard]] Value shuffle_xor(Value value, int distance) const {
-    return static_cast<Value>(detail::cast_bits<double>(shuffle_bits(detail::cast_bits<std::uint64_t>(double{value}), distance)));
+    return static_cast<Value>(
+        detail::cast_bits<double>(shuffle_bits(detail::cast_bits<std::uint64_t>(double{value}), distance)));
   }
 
  private:

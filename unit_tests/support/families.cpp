@@ -34,7 +34,9 @@ struct Source {
   }
 
   /// From 1 down to 1 / ratio, geometrically.
-  static Wide grade(Wide ratio, int index, int count) { return std::pow(ratio, -Wide(index) / std::max(1, count - 1)); }
+  static Wide grade(Wide ratio, int index, int count) {
+    return std::pow(ratio, -Wide(index) / std::max(1, count - 1));
+  }
 
   Matrix orthonormal(int height, int width) {
     Matrix basis = random(height, width);
@@ -61,7 +63,8 @@ struct Source {
     const Matrix base = weighted([](int i, int j) { return i == j ? 4 : 1; });
     const Wide ratio = format.widest_ratio / 2;
     std::vector<Wide> factors(columns);
-    for (int j = 0; j < columns; ++j) factors[j] = std::sqrt(ratio) * grade(ratio, order(j), columns) / column_norm(base, j);
+    for (int j = 0; j < columns; ++j)
+      factors[j] = std::sqrt(ratio) * grade(ratio, order(j), columns) / column_norm(base, j);
     return make([&](int i, int j) { return base(i, j) * factors[j]; });
   }
 };
@@ -80,40 +83,59 @@ const Family families[] = {
     {"falling_columns", [](Source& s) { return s.column_graded([](int j) { return j; }); }},
     {"rising_columns", [](Source& s) { return s.column_graded([&](int j) { return s.columns - 1 - j; }); }},
     {"last_column_huge",
-     [](Source& s) { return s.column_graded([&](int j) { return j == s.columns - 1 ? 0 : s.columns - 1; }); }},
+     [](Source& s) {
+       return s.column_graded([&](int j) { return j == s.columns - 1 ? 0 : s.columns - 1; });
+     }},
     {"graded_rows",
-     [](Source& s) { return s.weighted([&](int i, int) { return Source::grade(s.format.widest_ratio, i, s.rows); }); }},
+     [](Source& s) {
+       return s.weighted([&](int i, int) { return Source::grade(s.format.widest_ratio, i, s.rows); });
+     }},
     {"graded_both_ways",
      [](Source& s) {
        const Wide ratio = 1 / s.format.epsilon;
-       return s.weighted([&](int i, int j) { return Source::grade(ratio, i, s.rows) * Source::grade(ratio, j, s.columns); });
+       return s.weighted([&](int i, int j) {
+         return Source::grade(ratio, i, s.rows) * Source::grade(ratio, j, s.columns);
+       });
      }},
     {"graded_bidiagonal",
      [](Source& s) {
-       return s.weighted([&](int i, int j) { return i == j || i + 1 == j ? Source::grade(1e20L, i, s.columns) : 0; });
+       return s.weighted(
+           [&](int i, int j) { return i == j || i + 1 == j ? Source::grade(1e20L, i, s.columns) : 0; });
      }},
     {"whole_range",
      [](Source& s) {
        const Wide top = s.format.largest / (2 * (s.rows + s.columns));
-       return s.weighted([&](int, int) { return top * std::pow(s.format.spacing / top, (s.uniform() + 1) / 2); });
+       return s.weighted(
+           [&](int, int) { return top * std::pow(s.format.spacing / top, (s.uniform() + 1) / 2); });
      }},
     {"columns_over_whole_range",
      [](Source& s) {
        const Wide top = s.format.largest / (2 * (s.rows + s.columns));
-       return s.weighted([&](int, int j) { return top * Source::grade(top / s.format.spacing, j, s.columns); });
+       return s.weighted(
+           [&](int, int j) { return top * Source::grade(top / s.format.spacing, j, s.columns); });
      }},
-    {"huge", [](Source& s) { return s.weighted([&](int, int) { return s.format.largest / (2 * (s.rows + s.columns)); }); }},
-    {"tiny", [](Source& s) { return s.weighted([&](int, int) { return 16 * s.format.spacing / s.format.epsilon; }); }},
+    {"huge",
+     [](Source& s) {
+       return s.weighted([&](int, int) { return s.format.largest / (2 * (s.rows + s.columns)); });
+     }},
+    {"tiny",
+     [](Source& s) {
+       return s.weighted([&](int, int) { return 16 * s.format.spacing / s.format.epsilon; });
+     }},
     {"subnormal", [](Source& s) { return s.weighted([&](int, int) { return 1000 * s.format.spacing; }); }},
     {"geometric_spectrum",
-     [](Source& s) { return s.with_spectrum([&](int j) { return Source::grade(1 / s.format.epsilon, j, s.columns); }); }},
-    {"half_rank", [](Source& s) { return s.with_spectrum([&](int j) { return 2 * j < s.columns ? 1 + j : 0; }); }},
+     [](Source& s) {
+       return s.with_spectrum([&](int j) { return Source::grade(1 / s.format.epsilon, j, s.columns); });
+     }},
+    {"half_rank",
+     [](Source& s) { return s.with_spectrum([&](int j) { return 2 * j < s.columns ? 1 + j : 0; }); }},
     {"rank_one", [](Source& s) { return s.with_spectrum([](int j) { return j == 0 ? 1 : 0; }); }},
     {"orthonormal", [](Source& s) { return s.orthonormal(s.rows, s.columns); }},
     {"repeated_values", [](Source& s) { return s.with_spectrum([](int j) { return 1 + j % 3; }); }},
     {"clustered_values",
      [](Source& s) { return s.with_spectrum([&](int j) { return 1 + 30 * j * s.format.epsilon; }); }},
-    {"zero_rows", [](Source& s) { return s.weighted([&](int i, int) { return i % 2 == 0 && i < s.columns ? 1 : 0; }); }},
+    {"zero_rows",
+     [](Source& s) { return s.weighted([&](int i, int) { return i % 2 == 0 && i < s.columns ? 1 : 0; }); }},
     {"zero_columns", [](Source& s) { return s.weighted([](int, int j) { return j % 3 == 1 ? 0 : 1; }); }},
     {"repeated_rows",
      [](Source& s) {
@@ -129,12 +151,15 @@ const Family families[] = {
      [](Source& s) { return s.make([&](int, int) { return Entry(std::trunc(1.2L * s.uniform())); }); }},
     {"hadamard",
      [](Source& s) {
-       return s.make([](int i, int j) { return Entry(std::popcount(static_cast<unsigned>(i & j)) % 2 == 0 ? 0.1L : -0.1L); });
+       return s.make([](int i, int j) {
+         return Entry(std::popcount(static_cast<unsigned>(i & j)) % 2 == 0 ? 0.1L : -0.1L);
+       });
      }},
     {"hilbert", [](Source& s) { return s.make([](int i, int j) { return Entry(Wide(1) / (i + j + 1)); }); }},
     {"kahan",
      [](Source& s) {
-       return s.make([](int i, int j) { return Entry(i > j ? 0 : std::pow(0.9L, i) * (i == j ? 1 : -0.43589L)); });
+       return s.make(
+           [](int i, int j) { return Entry(i > j ? 0 : std::pow(0.9L, i) * (i == j ? 1 : -0.43589L)); });
      }},
 };
 
@@ -149,8 +174,10 @@ std::vector<std::string_view> family_names() {
 Matrix draw(std::string_view family, Precision precision, int rows, int columns, std::uint64_t seed) {
   if (rows < columns) return adjoint(draw(family, precision, std::max(rows, columns), rows, seed));
   const auto* found = std::ranges::find(families, family, &Family::name);
-  if (found == std::end(families)) throw std::invalid_argument("no matrix family is named " + std::string(family));
-  Source source{format_of(precision), rows, columns, std::mt19937_64(seed * 1000003 + rows * std::uint64_t{1009} + columns)};
+  if (found == std::end(families))
+    throw std::invalid_argument("no matrix family is named " + std::string(family));
+  Source source{format_of(precision), rows, columns,
+                std::mt19937_64(seed * 1000003 + rows * std::uint64_t{1009} + columns)};
   return rounded(found->make(source), precision);
 }
 

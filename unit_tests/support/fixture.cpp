@@ -17,7 +17,8 @@ std::vector<Wide> all_parts(const Factors& factors) {
 }  // namespace
 
 ::testing::AssertionResult meets_contract(const Reference& reference, const Factors& factors) {
-  if (factors.status != Status::Ok) return ::testing::AssertionFailure() << "status " << static_cast<int>(factors.status);
+  if (factors.status != Status::Ok)
+    return ::testing::AssertionFailure() << "status " << static_cast<int>(factors.status);
   const Errors errors = measure(reference, factors);
   const Wide bound = contract_bound(reference.matrix.rows(), reference.matrix.columns());
   if (errors.worst() <= bound) return ::testing::AssertionSuccess();
@@ -35,7 +36,9 @@ std::vector<Wide> all_parts(const Factors& factors) {
 ::testing::AssertionResult is_all_nan(const Factors& factors) {
   bool all = std::ranges::all_of(factors.s, [](Wide value) { return std::isnan(value); });
   for (const auto& factor : {factors.u, factors.vh}) {
-    if (factor) all &= std::ranges::all_of(factor->entries(), [](const Entry& entry) { return std::isnan(entry.real()); });
+    if (factor)
+      all &=
+          std::ranges::all_of(factor->entries(), [](const Entry& entry) { return std::isnan(entry.real()); });
   }
   return all ? ::testing::AssertionSuccess() : ::testing::AssertionFailure() << "some result is a number";
 }
@@ -53,7 +56,8 @@ bool SvdTest::is_slow(Shape shape) {
 std::vector<Matrix> SvdTest::random_batch(Shape shape, int count) {
   std::vector<Matrix> matrices;
   matrices.reserve(count);
-  for (int seed = 0; seed < count; ++seed) matrices.push_back(draw("random", precision(), shape.rows, shape.columns, seed));
+  for (int seed = 0; seed < count; ++seed)
+    matrices.push_back(draw("random", precision(), shape.rows, shape.columns, seed));
   return matrices;
 }
 

@@ -25,7 +25,8 @@ struct Shape {
 class SvdTest : public ::testing::TestWithParam<std::tuple<int, Precision>> {
  public:
   static auto everywhere() {
-    return ::testing::Combine(::testing::Range(0, static_cast<int>(runners().size())), ::testing::ValuesIn(all_precisions));
+    return ::testing::Combine(::testing::Range(0, static_cast<int>(runners().size())),
+                              ::testing::ValuesIn(all_precisions));
   }
   static std::string name(const ::testing::TestParamInfo<ParamType>& info);
 

@@ -10,7 +10,12 @@ template <class Float>
 Format format(const std::string& name, bool is_complex) {
   using Limits = std::numeric_limits<Float>;
   const bool is_single = sizeof(Float) == 4;
-  return {name, is_single, is_complex, Limits::epsilon(), Limits::max(), Limits::denorm_min(),
+  return {name,
+          is_single,
+          is_complex,
+          Limits::epsilon(),
+          Limits::max(),
+          Limits::denorm_min(),
           is_single ? 1e24L : 1e250L};
 }
 
@@ -18,7 +23,8 @@ Format format(const std::string& name, bool is_complex) {
 
 const Format& format_of(Precision precision) {
   static const std::array formats{format<float>("float", false), format<double>("double", false),
-                                  format<float>("complex<float>", true), format<double>("complex<double>", true)};
+                                  format<float>("complex<float>", true),
+                                  format<double>("complex<double>", true)};
   return formats.at(static_cast<std::size_t>(precision));
 }
 
@@ -40,7 +46,9 @@ Matrix scaled(const Matrix& matrix, Wide factor) {
 
 Matrix rounded(const Matrix& matrix, Precision precision) {
   const Format& format = format_of(precision);
-  const auto round = [&](Wide x) { return format.is_single ? Wide{static_cast<float>(x)} : Wide{static_cast<double>(x)}; };
+  const auto round = [&](Wide x) {
+    return format.is_single ? Wide{static_cast<float>(x)} : Wide{static_cast<double>(x)};
+  };
   return make_matrix(matrix.rows(), matrix.columns(), [&](int i, int j) {
     return Entry(round(matrix(i, j).real()), format.is_complex ? round(matrix(i, j).imag()) : 0);
   });

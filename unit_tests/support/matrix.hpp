@@ -32,7 +32,8 @@ const Format& format_of(Precision precision);
 class Matrix {
  public:
   Matrix() = default;
-  Matrix(int rows, int columns) : rows_(rows), columns_(columns), entries_(static_cast<std::size_t>(rows) * columns) {}
+  Matrix(int rows, int columns)
+      : rows_(rows), columns_(columns), entries_(static_cast<std::size_t>(rows) * columns) {}
 
   [[nodiscard]] int rows() const { return rows_; }
   [[nodiscard]] int columns() const { return columns_; }

@@ -25,7 +25,9 @@ template <class Exec>
 Runner real_runner(const std::string& name) {
   return {name, [] { return detail::device_limits(Exec()); },
           [](const Call& call, const std::vector<Matrix>& matrices) {
-            return with_scalar(call.precision, [&](auto scalar) { return factor_on<decltype(scalar), Exec>(call, matrices); });
+            return with_scalar(call.precision, [&](auto scalar) {
+              return factor_on<decltype(scalar), Exec>(call, matrices);
+            });
           }};
 }
 
@@ -43,7 +45,9 @@ Runner emulated_runner(const std::string& name, detail::DeviceLimits limits) {
           .limits = [limits] { return limits; },
           .factor =
               [limits](const Call& call, const std::vector<Matrix>& matrices) {
-                return with_scalar(call.precision, [&](auto scalar) { return factor_emulated<decltype(scalar)>(limits, call, matrices); });
+                return with_scalar(call.precision, [&](auto scalar) {
+                  return factor_emulated<decltype(scalar)>(limits, call, matrices);
+                });
               },
           .emulated = true};
 }
@@ -56,8 +60,8 @@ detail::ScalarKind kind_of(Precision precision) {
 }
 
 detail::SvdShape shape_of(const Call& call, const std::vector<Matrix>& matrices) {
-  return detail::canonical_shape(std::ssize(matrices), matrices[0].rows(), matrices[0].columns(), call.jobs.left,
-                                 call.jobs.right);
+  return detail::canonical_shape(std::ssize(matrices), matrices[0].rows(), matrices[0].columns(),
+                                 call.jobs.left, call.jobs.right);
 }
 
 std::vector<Factors> Runner::operator()(Call call, const std::vector<Matrix>& matrices) const {

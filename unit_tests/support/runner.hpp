@@ -10,8 +10,10 @@
 
 namespace orthobatch::testing {
 
-inline constexpr detail::DeviceLimits nvidia_limits{.lanes = 32, .concurrency = 132 * 2048, .scratch_bytes = 40920};
-inline constexpr detail::DeviceLimits amd_limits{.lanes = 64, .concurrency = 304 * 2048, .scratch_bytes = 57304};
+inline constexpr detail::DeviceLimits nvidia_limits{
+    .lanes = 32, .concurrency = 132 * 2048, .scratch_bytes = 40920};
+inline constexpr detail::DeviceLimits amd_limits{
+    .lanes = 64, .concurrency = 304 * 2048, .scratch_bytes = 57304};
 
 struct Call {
   Precision precision;

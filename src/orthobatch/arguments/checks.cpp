@@ -28,7 +28,8 @@ void require_memory(std::string_view routine, const Array& array) {
 
 void require_apart(std::string_view routine, const Array& output, const Array& other) {
   if (!overlap(output, other)) return;
-  refuse(routine, with_layout(output) + " overlaps " + with_layout(other) + ", but an output needs its own memory");
+  refuse(routine,
+         with_layout(output) + " overlaps " + with_layout(other) + ", but an output needs its own memory");
 }
 
 }  // namespace
@@ -42,25 +43,28 @@ void require_extents(std::string_view routine, const Array& array, std::string_v
   if (!array.given || array.extents == expected) return;
   std::string spelled = array.first_axis == 0 ? "batch" : "";
   if (!spelled.empty() && !rule.empty()) spelled += ", ";
-  refuse(routine, std::string(array.name) + " has extents " + listed(array, array.extents) + ", but (" + spelled +
-                      std::string(rule) + ") is " + listed(array, expected));
+  refuse(routine, std::string(array.name) + " has extents " + listed(array, array.extents) + ", but (" +
+                      spelled + std::string(rule) + ") is " + listed(array, expected));
 }
 
 void require_count(std::string_view routine, std::string_view name, std::int64_t value, std::int64_t limit) {
   if (value >= 0 && value <= limit) return;
-  refuse(routine,
-         std::string(name) + " is " + std::to_string(value) + ", but must be from 0 to " + std::to_string(limit));
+  refuse(routine, std::string(name) + " is " + std::to_string(value) + ", but must be from 0 to " +
+                      std::to_string(limit));
 }
 
-void require_disjoint(std::string_view routine, const Array& input, std::initializer_list<const Array*> outputs) {
+void require_disjoint(std::string_view routine, const Array& input,
+                      std::initializer_list<const Array*> outputs) {
   require_memory(routine, input);
   for (const auto* output = outputs.begin(); output != outputs.end(); ++output) {
     require_memory(routine, **output);
     if (overlaps_itself(**output)) {
-      refuse(routine, with_layout(**output) + " overlaps itself, but each element of an output needs its own memory");
+      refuse(routine,
+             with_layout(**output) + " overlaps itself, but each element of an output needs its own memory");
     }
     require_apart(routine, **output, input);
-    for (const auto* other = outputs.begin(); other != output; ++other) require_apart(routine, **output, **other);
+    for (const auto* other = outputs.begin(); other != output; ++other)
+      require_apart(routine, **output, **other);
   }
 }
 

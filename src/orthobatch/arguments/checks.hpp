@@ -19,6 +19,7 @@ void require_extents(std::string_view routine, const Array& array, std::string_v
 void require_count(std::string_view routine, std::string_view name, std::int64_t value, std::int64_t limit);
 
 /// No output may overlap itself, another output or the input. Every array that has elements must have memory.
-void require_disjoint(std::string_view routine, const Array& input, std::initializer_list<const Array*> outputs);
+void require_disjoint(std::string_view routine, const Array& input,
+                      std::initializer_list<const Array*> outputs);
 
 }  // namespace orthobatch::detail

@@ -23,20 +23,21 @@ void require_job(std::string_view routine, std::string_view name, SvdVectors job
 }
 
 /// `count` vectors of length `length`, of which `thin` make the thin factor.
-SvdVectors infer_job(std::string_view routine, const Array& factor, std::string_view counted, std::int64_t count,
-                     std::int64_t length, std::int64_t thin) {
+SvdVectors infer_job(std::string_view routine, const Array& factor, std::string_view counted,
+                     std::int64_t count, std::int64_t length, std::int64_t thin) {
   if (!factor.given) return SvdVectors::None;
   if (count == thin) return SvdVectors::Thin;
   if (count == length) return SvdVectors::All;
   refuse(routine, std::string(factor.name) + " has " + std::to_string(count) + " " + std::string(counted) +
-                      ", but needs min(m, n) = " + std::to_string(thin) + " for Thin or " + std::to_string(length) +
-                      " for All");
+                      ", but needs min(m, n) = " + std::to_string(thin) + " for Thin or " +
+                      std::to_string(length) + " for All");
 }
 
 void require_presence(std::string_view routine, const Array& factor, SvdVectors job) {
   if (factor.given == (job != SvdVectors::None)) return;
-  refuse(routine, std::string(factor.name) + (factor.given ? " is given, but the plan's job for it is None"
-                                                           : " is none, but the plan's job for it is not None"));
+  refuse(routine,
+         std::string(factor.name) + (factor.given ? " is given, but the plan's job for it is None"
+                                                  : " is none, but the plan's job for it is not None"));
 }
 
 }  // namespace
@@ -53,8 +54,8 @@ void check_request(std::string_view routine, const SvdRequest& request) {
   require_option(routine, options.method == SvdMethod::Auto || options.method == SvdMethod::Jacobi,
                  "options.method", static_cast<int>(options.method),
                  "Auto (0) or Jacobi (1); the bidiagonal methods are not built yet");
-  require_option(routine, options.tolerance >= 0 && options.tolerance < 1, "options.tolerance", options.tolerance,
-                 "at least 0 and below 1");
+  require_option(routine, options.tolerance >= 0 && options.tolerance < 1, "options.tolerance",
+                 options.tolerance, "at least 0 and below 1");
   require_option(routine, options.max_sweeps >= 0, "options.max_sweeps", options.max_sweeps, "at least 0");
   require_option(routine, options.zero_multiplier >= 0 && std::isfinite(options.zero_multiplier),
                  "options.zero_multiplier", options.zero_multiplier, "finite and at least 0");
@@ -71,7 +72,8 @@ SvdRequest infer_request(std::string_view routine, const SvdArguments& arguments
           options};
 }
 
-void check_arguments(std::string_view routine, const SvdRequest& request, const SvdArguments& arguments, const Array& workspace) {
+void check_arguments(std::string_view routine, const SvdRequest& request, const SvdArguments& arguments,
+                     const Array& workspace) {
   const auto& [a, u, s, vh, status] = arguments;
   const auto& [batch, rows, columns, left, right, options] = request;
   const std::int64_t thin = std::min(rows, columns);
@@ -85,7 +87,8 @@ void check_arguments(std::string_view routine, const SvdRequest& request, const 
   const bool all_right = right == SvdVectors::All;
   require_extents(routine, u, all_left ? "m, m" : "m, min(m, n)", {batch, rows, all_left ? rows : thin});
   require_extents(routine, s, "min(m, n)", {batch, thin, 1});
-  require_extents(routine, vh, all_right ? "n, n" : "min(m, n), n", {batch, all_right ? columns : thin, columns});
+  require_extents(routine, vh, all_right ? "n, n" : "min(m, n), n",
+                  {batch, all_right ? columns : thin, columns});
   require_extents(routine, status, "", {batch, 1, 1});
   require_disjoint(routine, a, {&u, &s, &vh, &status, &workspace});
 }

@@ -39,7 +39,8 @@ void check_request(std::string_view routine, const SvdRequest& request);
 /// The request whose jobs are those that the extents of U and Vh choose.
 SvdRequest infer_request(std::string_view routine, const SvdArguments& arguments, const SvdOptions& options);
 
-void check_arguments(std::string_view routine, const SvdRequest& request, const SvdArguments& arguments, const Array& workspace);
+void check_arguments(std::string_view routine, const SvdRequest& request, const SvdArguments& arguments,
+                     const Array& workspace);
 
 }  // namespace detail
 }  // namespace orthobatch

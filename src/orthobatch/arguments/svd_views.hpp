@@ -20,7 +20,8 @@ constexpr bool valid_svd_views() {
   } else if constexpr (!OmittedOrOfRank<U, rank> || !OmittedOrOfRank<Vh, rank>) {
     static_assert(never, "orthobatch::svd: U and Vh must each be none or a View of A's rank.");
   } else if constexpr (!OmittedOrOfRank<S, rank - 1> || !OmittedOrOfRank<StatusView, rank - 2>) {
-    static_assert(never, "orthobatch::svd: S must be a View with one index fewer than A, and status with two.");
+    static_assert(never,
+                  "orthobatch::svd: S must be a View with one index fewer than A, and status with two.");
   } else if constexpr (!OmittedOrWritable<U, ScalarOf<A>> || !OmittedOrWritable<Vh, ScalarOf<A>>) {
     static_assert(never, "orthobatch::svd: U and Vh must hold A's scalar type, not const.");
   } else if constexpr (!OmittedOrWritable<S, RealOf<ScalarOf<A>>>) {
@@ -28,7 +29,8 @@ constexpr bool valid_svd_views() {
   } else if constexpr (!OmittedOrWritable<StatusView, Status>) {
     static_assert(never, "orthobatch::svd: status must hold orthobatch::Status, not const.");
   } else if constexpr (!AllReachable<Exec, A, U, S, Vh, StatusView>) {
-    static_assert(never, "orthobatch::svd: exec cannot reach a View's memory space; copy it or pass another exec.");
+    static_assert(never,
+                  "orthobatch::svd: exec cannot reach a View's memory space; copy it or pass another exec.");
   } else if constexpr (!AllStrided<A, U, S, Vh, StatusView>) {
     static_assert(never, "orthobatch::svd: every View must have LayoutLeft, LayoutRight or LayoutStride.");
   } else {

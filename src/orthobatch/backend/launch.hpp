@@ -44,14 +44,16 @@ struct CpuFunctor {
 
 /// On a GPU, `Threads` bounds the team's size, and `Registers` is how many each thread should be held to.
 template <int Threads, int Registers, class Exec, class Kernel>
-void launch_teams(const std::string& label, const Exec& exec, const LaunchShape& shape, const Kernel& kernel) {
+void launch_teams(const std::string& label, const Exec& exec, const LaunchShape& shape,
+                  const Kernel& kernel) {
   if constexpr (is_gpu<Exec>) {
 #ifdef KOKKOS_ENABLE_HIP
     constexpr int occupancy = 1;  // Waves per execution unit, which LDS limits before registers do.
 #else
     constexpr int occupancy = std::max(1, 65536 / (Threads * Registers));  // Blocks per multiprocessor.
 #endif
-    Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Threads, occupancy>> policy(exec, shape.teams, shape.groups, shape.lanes);
+    Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Threads, occupancy>> policy(exec, shape.teams, shape.groups,
+                                                                              shape.lanes);
     policy.set_scratch_size(0, Kokkos::PerTeam(shape.scratch_bytes + scratch_alignment));
     // Without the hint, a functor of 512 bytes goes through constant memory and makes the host wait.
     Kokkos::parallel_for(

@@ -117,7 +117,7 @@ class Pack {
 };
 
 template <std::floating_point Element>
-struct RealTraits<Pack<Element>> {
+struct RealTraits<Pack<Element> > {
   using Float = Element;
   using Mask = PackMask<Element>;
   static constexpr int width = Pack<Element>::width;

@@ -142,10 +142,7 @@ struct RealTraits {
 };
 
 template <class Value>
-  requires std::is_arithmetic_v<Value>
-ORTHOBATCH_INLINE Value element(Value x, int /*matrix*/) {
-  return x;
-}
+requires std::is_arithmetic_v<Value> ORTHOBATCH_INLINE Value element(Value x, int /*matrix*/) { return x; }
 
 template <std::floating_point Float>
 ORTHOBATCH_INLINE void set_element(Float& x, int /*matrix*/, Float value) {

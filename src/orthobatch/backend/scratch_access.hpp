@@ -1,5 +1,5 @@
-// Conditional 16-byte accesses to scratch. A compiler turns a run of plain conditional accesses into a branch,
-// and then can't overlap them with the arithmetic around them.
+// Conditional 16-byte accesses to scratch. A compiler turns a run of plain conditional accesses into a
+// branch, and then can't overlap them with the arithmetic around them.
 #pragma once
 
 #include "orthobatch/backend/real.hpp"
@@ -20,7 +20,8 @@ ORTHOBATCH_INLINE void store_if(bool condition, Chunk<Float>* place, const Chunk
   if constexpr (std::same_as<Float, float>) {
     asm volatile("{.reg .pred p; setp.ne.b32 p, %0, 0; @p st.shared.v4.f32 [%1], {%2, %3, %4, %5};}"
                  :
-                 : "r"(int{condition}), "r"(address), "f"(reals[0]), "f"(reals[1]), "f"(reals[2]), "f"(reals[3])
+                 : "r"(int{condition}), "r"(address), "f"(reals[0]), "f"(reals[1]), "f"(reals[2]),
+                   "f"(reals[3])
                  : "memory");
   } else {
     asm volatile("{.reg .pred p; setp.ne.b32 p, %0, 0; @p st.shared.v2.f64 [%1], {%2, %3};}"

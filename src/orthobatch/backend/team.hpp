@@ -8,8 +8,9 @@
 
 namespace orthobatch::detail {
 
-/// `barrier` and `any` are called by all of the team, and both order its memory accesses. `shuffle_xor` and
-/// `sync_lanes` are called by all lane groups that share a warp. `lanes()` is a power of two.
+/// `barrier` and `any` are called by all of the team, and both order its memory accesses. `ballot`,
+/// `shuffle_xor` and `sync_lanes` are called by all lane groups that share a warp. `lanes()` is a power of
+/// two.
 template <class Team>
 concept LaneTeam = requires(const Team& team, float value) {
   { team.lane() } -> std::same_as<int>;
@@ -18,6 +19,7 @@ concept LaneTeam = requires(const Team& team, float value) {
   { team.groups() } -> std::same_as<int>;
   { team.warp_width() } -> std::same_as<int>;
   { team.any(true) } -> std::same_as<bool>;
+  { team.ballot(true) } -> std::same_as<std::uint64_t>;
   { team.shuffle_xor(value, 1) } -> std::same_as<float>;
   team.sync_lanes();
   team.barrier();
@@ -31,6 +33,7 @@ struct SoloTeam {
   static ORTHOBATCH_INLINE int groups() { return 1; }
   static ORTHOBATCH_INLINE int warp_width() { return 1; }
   static ORTHOBATCH_INLINE bool any(bool vote) { return vote; }
+  static ORTHOBATCH_INLINE std::uint64_t ballot(bool vote) { return vote ? 1 : 0; }
   template <class Value>
   static ORTHOBATCH_INLINE Value shuffle_xor(Value value, int /*distance*/) {
     return value;
@@ -51,6 +54,7 @@ struct GpuTeam {
   static ORTHOBATCH_INLINE void barrier() { __syncthreads(); }
 #ifdef __CUDA_ARCH__
   static ORTHOBATCH_INLINE int warp_width() { return 32; }
+  static ORTHOBATCH_INLINE std::uint64_t ballot(bool vote) { return __ballot_sync(0xffffffffU, vote); }
   template <class Value>
   static ORTHOBATCH_INLINE Value shuffle_xor(Value value, int distance) {
     return __shfl_xor_sync(0xffffffffU, value, distance);
@@ -58,6 +62,7 @@ struct GpuTeam {
   static ORTHOBATCH_INLINE void sync_lanes() { __syncwarp(); }
 #else
   static ORTHOBATCH_INLINE int warp_width() { return warpSize; }
+  static ORTHOBATCH_INLINE std::uint64_t ballot(bool vote) { return __ballot(vote); }
   template <class Value>
   static ORTHOBATCH_INLINE Value shuffle_xor(Value value, int distance) {
     return __shfl_xor(value, distance);

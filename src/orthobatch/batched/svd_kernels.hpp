@@ -17,7 +17,8 @@ template <int Count, class Use>
 void with_variant(int variant, const Use& use) {
   [&]<int... Row>(std::integer_sequence<int, Row...>) {
     ((variant == Row ? use(std::integral_constant<int, Row>{}) : void()), ...);
-  }(std::make_integer_sequence<int, Count>{});
+  }
+  (std::make_integer_sequence<int, Count>{});
 }
 
 template <SupportedScalar Scalar>

@@ -28,14 +28,20 @@ struct Smallest {
   }
 };
 
-/// Combines each of `values` over the lanes of a group. Every lane ends with the same bits.
-/// Collective: every group of the warp calls it.
+/// The value of the lane whose index differs by xor with `distance`.
+template <LaneTeam Team, class Number>
+ORTHOBATCH_INLINE Number from_lane(const Team& team, int distance, const Number& value) {
+  return map_parts(value, [&](const RealOf<Number>& part) { return team.shuffle_xor(part, distance); });
+}
+
+/// Combines each of `values` over the lanes of a group that are a multiple of `spacing` apart. They all end
+/// with the same bits. Collective: every group of the warp calls it.
 template <LaneTeam Team, class Number, int Count, class Combine>
-ORTHOBATCH_INLINE void reduce_lanes(const Team& team, Number (&values)[Count], const Combine& combine) {
-  for (int distance = 1; distance < team.lanes(); distance *= 2) {
-    const auto fetch = [&](const RealOf<Number>& part) { return team.shuffle_xor(part, distance); };
+ORTHOBATCH_INLINE void reduce_lanes(const Team& team, Number (&values)[Count], const Combine& combine,
+                                    int spacing = 1) {
+  for (int distance = spacing; distance < team.lanes(); distance *= 2) {
     ORTHOBATCH_UNROLL
-    for (int i = 0; i < Count; ++i) values[i] = combine(values[i], map_parts(values[i], fetch));
+    for (int i = 0; i < Count; ++i) values[i] = combine(values[i], from_lane(team, distance, values[i]));
   }
 }
 

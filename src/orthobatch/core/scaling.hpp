@@ -33,9 +33,8 @@ struct MatrixScale {
   /// A non-finite matrix becomes zero, so that it costs no sweeps and spoils no neighbour.
   template <class Number>
   [[nodiscard]] ORTHOBATCH_INLINE Number apply(const Number& entry) const {
-    return map_parts(entry, [this](const Real& part) ORTHOBATCH_INLINE_LAMBDA {
-      return select(finite, part * factor, Real(0));
-    });
+    return map_parts(entry, [this](const Real& part)
+                                ORTHOBATCH_INLINE_LAMBDA { return select(finite, part * factor, Real(0)); });
   }
 };
 
@@ -49,7 +48,8 @@ ORTHOBATCH_INLINE MatrixScale<Real> choose_scale(const Real& largest, FloatOf<Re
   return {finite, select(finite, Real(target) / bounded, Real(1))};
 }
 
-/// The power of two that brings a column's largest entry to [1, 2), for a sum of squares that can't underflow.
+/// The power of two that brings a column's largest entry to [1, 2), for a sum of squares that can't
+/// underflow.
 template <class Real>
 ORTHOBATCH_INLINE Real column_boost(const Real& largest_magnitude) {
   return power_reciprocal(larger(largest_magnitude, Real(Limits<FloatOf<Real>>::smallest_normal)));

@@ -52,7 +52,8 @@ class TileCopy {
 
  public:
   TileCopy() = default;
-  TileCopy(const BatchReference<Value>& batch, int rows, const TileShape& tile) : data_(batch.data), rows_(rows) {
+  TileCopy(const BatchReference<Value>& batch, int rows, const TileShape& tile)
+      : data_(batch.data), rows_(rows) {
     const auto axis = [](std::int64_t stride, int tile_stride, Index index, int extent) {
       return Axis{stride, tile_stride, index, static_cast<std::uint32_t>(extent)};
     };
@@ -115,7 +116,8 @@ class TileCopy {
     for (int position = thread_index(team); position < runs_; position += thread_count(team)) {
       const std::uint32_t line = multiply_high(2 * position, axes_[0].inverse);
       const std::uint32_t outer = multiply_high(2 * line, axes_[1].inverse);
-      const std::uint32_t indices[3] = {position - line * axes_[0].extent, line - outer * axes_[1].extent, outer};
+      const std::uint32_t indices[3] = {position - line * axes_[0].extent, line - outer * axes_[1].extent,
+                                        outer};
       std::int64_t offset = origin;
       int tile_offset = 0;
       int rooms[3];

@@ -1,5 +1,5 @@
-// When a column is frozen. Surplus columns of an exactly rank-deficient matrix shrink by eps in every sweep and
-// never pass the relative test, so they have to be recognised as rounding error.
+// When a column is frozen. Surplus columns of an exactly rank-deficient matrix shrink by eps in every sweep
+// and never pass the relative test, so they have to be recognised as rounding error.
 //
 // With c_j the starting column norms, c the smallest non-zero one, and r_i = max_j |a_ij| / c_j, a column has
 // collapsed once every |a_ij| <= 4 eps r_i c. Leaving out r_i ruins row-graded input, and using the column's

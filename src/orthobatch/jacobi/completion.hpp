@@ -27,6 +27,7 @@ struct Completion {
   template <LaneTeam Team>
   KOKKOS_INLINE_FUNCTION void run(const Team& team, bool present, bool blank) const {
     if (present) clear(blank);
+    ORTHOBATCH_KEEP_LOOP
     for (int column = 0; column < columns; ++column) {
       const bool active = present && !blank && builds(column);
       if (!team.any(active)) continue;
@@ -42,14 +43,18 @@ struct Completion {
 
  private:
   [[nodiscard]] ORTHOBATCH_INLINE bool builds(int column) const { return column >= given || missing[column]; }
-  [[nodiscard]] ORTHOBATCH_INLINE Number at(int row, int column) const { return to_number(basis(row, column)); }
+  [[nodiscard]] ORTHOBATCH_INLINE Number at(int row, int column) const {
+    return to_number(basis(row, column));
+  }
   /// Columns from here on are still zero while `column` is built.
   [[nodiscard]] ORTHOBATCH_INLINE int filled(int column) const { return column < given ? given : column + 1; }
 
   ORTHOBATCH_INLINE void clear(bool blank) const {
     const Number fill = map_parts(Number{}, [blank](Real) { return blank ? Limits<Real>::nan : Real{0}; });
+    ORTHOBATCH_KEEP_LOOP
     for (int row = thread; row < rows; row += threads) {
       Real weight = 0;
+      ORTHOBATCH_KEEP_LOOP
       for (int column = 0; column < columns; ++column) {
         if (builds(column)) {
           basis(row, column) = to_scalar<Scalar>(fill);
@@ -61,11 +66,12 @@ struct Completion {
     }
   }
 
-  /// The unit vector that the basis covers least: it keeps a squared residual of 1 / rows or more. The weights
-  /// sum to less than `columns`, so twice that many rows hold one below 1/2.
+  /// The unit vector that the basis covers least: it keeps a squared residual of 1 / rows or more. The
+  /// weights sum to less than `columns`, so twice that many rows hold one below 1/2.
   [[nodiscard]] ORTHOBATCH_INLINE int lightest_row() const {
     int lightest = 0;
     Real least = row_weights[0];
+    ORTHOBATCH_KEEP_LOOP
     for (int row = 1; row < at_most(rows, 2 * columns); ++row) {
       const Real weight = row_weights[row];
       lightest = weight < least ? row : lightest;
@@ -85,6 +91,7 @@ struct Completion {
   }
 
   ORTHOBATCH_INLINE void project_unit_vector(int column, int pivot) const {
+    ORTHOBATCH_KEEP_LOOP
     for (int row = thread; row < rows; row += threads) {
       const auto covered = sum_others<Number>(column, [&](const Number& sum, int other) {
         return add_product(sum, at(row, other), conjugate(at(pivot, other)));
@@ -94,6 +101,7 @@ struct Completion {
   }
 
   ORTHOBATCH_INLINE void multiply_all(int column) const {
+    ORTHOBATCH_KEEP_LOOP
     for (int other = thread; other < filled(column); other += threads) {
       Number product[1];
       sum_rows(SoloTeam{}, rows, product, [&](int row, Number(&sum)[1]) {
@@ -106,9 +114,11 @@ struct Completion {
   /// The second projection removes rounding error only, so it changes the norm by less than rounding does.
   ORTHOBATCH_INLINE void project_again(int column) const {
     const Real factor = 1 / square_root(magnitude(products[column]));
+    ORTHOBATCH_KEEP_LOOP
     for (int row = thread; row < rows; row += threads) {
-      const auto covered = sum_others<Number>(
-          column, [&](const Number& sum, int other) { return add_product(sum, at(row, other), products[other]); });
+      const auto covered = sum_others<Number>(column, [&](const Number& sum, int other) {
+        return add_product(sum, at(row, other), products[other]);
+      });
       const Number entry = (at(row, column) + -covered) * factor;
       basis(row, column) = to_scalar<Scalar>(entry);
       row_weights[row] = add_square(row_weights[row], entry);

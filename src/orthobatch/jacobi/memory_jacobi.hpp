@@ -33,8 +33,9 @@ class MemoryJacobi {
     const MatrixResult<Real> outcome(problem_, scale, unsettled, store_.largest_column_value());
 
     bool incomplete = shape_.left_columns > shape_.columns;
-    store_.for_columns(shape_.columns,
-                       [&](int index) ORTHOBATCH_INLINE_LAMBDA { incomplete |= store_column(index, outcome); });
+    store_.for_columns(shape_.columns, [&](int index) ORTHOBATCH_INLINE_LAMBDA {
+      incomplete |= store_column(index, outcome);
+    });
     incomplete = store_.team.any(incomplete);
     const bool reports = problem_.arrays.status.wanted() && thread_index(store_.team) == 0;
     for (int matrix = 0; matrix < matrices_; ++matrix) {
@@ -56,7 +57,8 @@ class MemoryJacobi {
     const BatchReference<const Scalar> input = problem_.arrays.input;
     store_.for_columns(shape_.columns, [&](int index) ORTHOBATCH_INLINE_LAMBDA {
       Number* column = store_.column(index);
-      if (matrices_ < width) store_.for_rows(shape_.rows, [&](int row) { column[row] = from_real<Number>(0); });
+      if (matrices_ < width)
+        store_.for_rows(shape_.rows, [&](int row) { column[row] = from_real<Number>(0); });
       for (int matrix = 0; matrix < matrices_; ++matrix) {
         const MatrixReference<const Scalar> source = input[first_matrix_ + matrix];
         store_.for_rows(store_.rows, [&](int row) { set_scalar(column[row], matrix, source(row, index)); });
@@ -71,12 +73,14 @@ class MemoryJacobi {
       store_.publish(store_.column_value(index),
                      store_.largest_in_rows([&](int row) { return larger_power(Real(0), column[row]); }));
     });
-    const MatrixScale<Real> scale = choose_scale(store_.largest_column_value(), problem_.settings.scaling_target);
+    const MatrixScale<Real> scale =
+        choose_scale(store_.largest_column_value(), problem_.settings.scaling_target);
     store_.for_columns(store_.layout.padded_columns, [&](int index) ORTHOBATCH_INLINE_LAMBDA {
       Number* column = store_.column(index);
       const int loaded = index < shape_.columns ? shape_.rows : 0;
       store_.for_rows(store_.layout.entries, [&](int row) ORTHOBATCH_INLINE_LAMBDA {
-        column[row] = row < loaded ? scale.apply(column[row]) : from_real<Number>(row - shape_.rows == index ? 1 : 0);
+        column[row] =
+            row < loaded ? scale.apply(column[row]) : from_real<Number>(row - shape_.rows == index ? 1 : 0);
       });
       store_.publish(store_.state(index), {Real(0), Real(1)});
     });
@@ -86,10 +90,11 @@ class MemoryJacobi {
   ORTHOBATCH_INLINE void finish_columns() const {
     store_.for_columns(shape_.columns, [&](int index) ORTHOBATCH_INLINE_LAMBDA {
       const Number* column = store_.column(index);
-      const Real boost = column_boost(store_.largest_in_rows([&](int row) { return magnitude(column[row]); }));
+      const Real boost =
+          column_boost(store_.largest_in_rows([&](int row) { return magnitude(column[row]); }));
       const Real squares = store_.sum_squares(shape_.rows, [&](int row) { return column[row] * boost; });
-      const Real right_squares =
-          store_.sum_squares(store_.layout.entries - shape_.rows, [&](int row) { return column[shape_.rows + row]; });
+      const Real right_squares = store_.sum_squares(store_.layout.entries - shape_.rows,
+                                                    [&](int row) { return column[shape_.rows + row]; });
       const ColumnResult<Real> finished =
           finish_column(store_.state(index), boost, squares, shape_.with_right, right_squares);
       store_.publish(result(index), finished);
@@ -114,7 +119,8 @@ class MemoryJacobi {
     Number* column = store_.column(index);
     if (shape_.with_right) {
       Number* right = column + shape_.rows;
-      store_.for_rows(shape_.columns, [&](int row) { right[row] = outcome.entry(conjugate(right[row]), own.right_factor); });
+      store_.for_rows(shape_.columns,
+                      [&](int row) { right[row] = outcome.entry(conjugate(right[row]), own.right_factor); });
       store_vector(right, shape_.columns, arrays.right, rank);
     }
     if (shape_.left_columns == 0) return false;
@@ -129,7 +135,9 @@ class MemoryJacobi {
     return incomplete;
   }
 
-  static ORTHOBATCH_INLINE int place(const Real& rank, int matrix) { return static_cast<int>(element(rank, matrix)); }
+  static ORTHOBATCH_INLINE int place(const Real& rank, int matrix) {
+    return static_cast<int>(element(rank, matrix));
+  }
 
   ORTHOBATCH_INLINE void store_vector(const Number* vector, int rows, BatchReference<Scalar> output,
                                       const Real& rank) const {
@@ -141,15 +149,16 @@ class MemoryJacobi {
   }
 
   ORTHOBATCH_INLINE void complete(int matrix, bool blank) const {
-    const Completion<Scalar> completion{.basis = problem_.arrays.left[first_matrix_ + matrix],
-                                        .rows = shape_.rows,
-                                        .given = shape_.columns,
-                                        .columns = shape_.left_columns,
-                                        .thread = thread_index(store_.team),
-                                        .threads = thread_count(store_.team),
-                                        .missing = missing(matrix),
-                                        .products = store_.template at<NumberOf<Scalar>>(store_.layout.products),
-                                        .row_weights = store_.template at<Float>(store_.layout.row_values)};
+    const Completion<Scalar> completion{
+        .basis = problem_.arrays.left[first_matrix_ + matrix],
+        .rows = shape_.rows,
+        .given = shape_.columns,
+        .columns = shape_.left_columns,
+        .thread = thread_index(store_.team),
+        .threads = thread_count(store_.team),
+        .missing = missing(matrix),
+        .products = store_.template at<NumberOf<Scalar>>(store_.layout.products),
+        .row_weights = store_.template at<Float>(store_.layout.row_values)};
     completion.run(store_.team, true, blank);
   }
 

@@ -1,6 +1,6 @@
-// The Jacobi iteration on columns in memory, with run-time sizes. A lane group takes two blocks of columns at a
-// time. Each pass over their rows of A applies the rotations so far and sums the next round's products, and one
-// pass over V applies all the rounds.
+// The Jacobi iteration on columns in memory, with run-time sizes. A lane group takes two blocks of columns at
+// a time. Each pass over their rows of A applies the rotations so far and sums the next round's products, and
+// one pass over V applies all the rounds.
 #pragma once
 
 #include "orthobatch/jacobi/collapse.hpp"
@@ -14,7 +14,9 @@ template <class Number, int Block, LaneTeam Team>
 class MemorySweeps {
   using Real = RealOf<Number>;
   using Mask = MaskOf<Real>;
+  static_assert(Block != 3, "every round must have `Block` pairs");
   static constexpr int slots = 2 * Block;
+  using Order = Rounds<Block>;
   using Round = Rotation<Number>[Block];
 
  public:
@@ -86,15 +88,15 @@ class MemorySweeps {
     const int tables = store_.layout.padded_columns / slots;
     if constexpr (Block > 1) {
       store_.for_columns(tables, [&](int table) ORTHOBATCH_INLINE_LAMBDA {
-        rotate_blocks<1, Block>({2 * table, 2 * table + 1}, control);
+        rotate_blocks<0, Order::inner>({2 * table, 2 * table + 1}, control);
       });
     }
     for (int step = 0; step < 2 * tables - 1; ++step) {
       store_.for_columns(tables, [&](int table) ORTHOBATCH_INLINE_LAMBDA {
         // Going back and forth starts each step on the columns that are still in a CPU's first cache.
-        const BlockPair pair = tournament_pair(step, step % 2 == 0 ? tables - 1 - table : table, 2 * tables);
+        const Pair pair = tournament_pair(step, step % 2 == 0 ? tables - 1 - table : table, 2 * tables);
         if (pair.first < store_.layout.blocks && pair.second < store_.layout.blocks) {
-          rotate_blocks<Block, slots>(pair, control);
+          rotate_blocks<Order::inner, Order::all>(pair, control);
         }
       });
     }
@@ -107,14 +109,16 @@ class MemorySweeps {
 
     /// A row as rounds `First` to `End - 1` leave it.
     template <int First, int End>
-    ORTHOBATCH_INLINE void read(int row, const Round (&rotations)[slots], Number (&entries)[slots]) const {
+    ORTHOBATCH_INLINE void read(int row, const Round (&rotations)[Order::all],
+                                Number (&entries)[slots]) const {
       ORTHOBATCH_UNROLL
       for (int slot = 0; slot < slots; ++slot) entries[slot] = columns[slot][row];
       ORTHOBATCH_UNROLL
       for (int round = First; round < End; ++round) {
         ORTHOBATCH_UNROLL
         for (int pair = 0; pair < Block; ++pair) {
-          rotations[round][pair].apply(entries[first_slot(round, pair)], entries[second_slot(round, pair)]);
+          const auto [first, second] = Order::slots(round, pair);
+          rotations[round][pair].apply(entries[first], entries[second]);
         }
       }
     }
@@ -127,8 +131,10 @@ class MemorySweeps {
 
   /// Runs rounds `First` to `End - 1` on two blocks.
   template <int First, int End>
-  ORTHOBATCH_INLINE void rotate_blocks(const BlockPair& blocks, SweepControl<Real>& control) const {
-    const auto index_of = [&](int slot) { return (slot < Block ? blocks.first : blocks.second) * Block + slot % Block; };
+  ORTHOBATCH_INLINE void rotate_blocks(const Pair& blocks, SweepControl<Real>& control) const {
+    const auto index_of = [&](int slot) {
+      return (slot < Block ? blocks.first : blocks.second) * Block + slot % Block;
+    };
     Table table;
     ORTHOBATCH_UNROLL
     for (int slot = 0; slot < slots; ++slot) {
@@ -136,7 +142,7 @@ class MemorySweeps {
       table.states[slot] = store_.state(index_of(slot));
     }
 
-    Round rotations[slots];
+    Round rotations[Order::all];
     rotate_rounds<First, First, End>(table, rotations, control);
     apply_rounds<First, End>(table, rotations, store_.rows, store_.layout.entries);
 
@@ -153,32 +159,36 @@ class MemorySweeps {
   /// Finds and applies the rotations from round `Current` on. Those of rounds `Pending` to `Current - 1` are
   /// known but not yet in memory: a store costs more than a multiply-add, so every other pass writes nothing.
   template <int Pending, int Current, int End>
-  ORTHOBATCH_INLINE void rotate_rounds(Table& table, Round (&rotations)[slots], SweepControl<Real>& control) const {
+  ORTHOBATCH_INLINE void rotate_rounds(Table& table, Round (&rotations)[Order::all],
+                                       SweepControl<Real>& control) const {
     if constexpr (Current == End) {
       apply_rounds<Pending, End>(table, rotations, 0, store_.rows);
     } else {
       constexpr bool writes = Current - Pending == 2;
       Number products[Block];
-      sum_rows(store_.team, store_.rows, products, [&](int row, Number(&sums)[Block]) ORTHOBATCH_INLINE_LAMBDA {
-        Number entries[slots];
-        table.template read<Pending, Current>(row, rotations, entries);
-        if constexpr (writes) table.write(row, entries);
-        ORTHOBATCH_UNROLL
-        for (int pair = 0; pair < Block; ++pair) {
-          sums[pair] = add_product(sums[pair], conjugate(entries[first_slot(Current, pair)]), entries[second_slot(Current, pair)]);
-        }
-      });
+      sum_rows(store_.team, store_.rows, products,
+               [&](int row, Number(&sums)[Block]) ORTHOBATCH_INLINE_LAMBDA {
+                 Number entries[slots];
+                 table.template read<Pending, Current>(row, rotations, entries);
+                 if constexpr (writes) table.write(row, entries);
+                 ORTHOBATCH_UNROLL
+                 for (int pair = 0; pair < Block; ++pair) {
+                   const auto [first, second] = Order::slots(Current, pair);
+                   sums[pair] = add_product(sums[pair], conjugate(entries[first]), entries[second]);
+                 }
+               });
       ORTHOBATCH_UNROLL
       for (int pair = 0; pair < Block; ++pair) {
-        rotations[Current][pair] = control.rotate(products[pair], table.states[first_slot(Current, pair)],
-                                                  table.states[second_slot(Current, pair)]);
+        const auto [first, second] = Order::slots(Current, pair);
+        rotations[Current][pair] = control.rotate(products[pair], table.states[first], table.states[second]);
       }
       rotate_rounds<writes ? Current : Pending, Current + 1, End>(table, rotations, control);
     }
   }
 
   template <int First, int End>
-  ORTHOBATCH_INLINE void apply_rounds(const Table& table, const Round (&rotations)[slots], int first_row, int end_row) const {
+  ORTHOBATCH_INLINE void apply_rounds(const Table& table, const Round (&rotations)[Order::all], int first_row,
+                                      int end_row) const {
     store_.for_rows(end_row - first_row, [&](int row) ORTHOBATCH_INLINE_LAMBDA {
       Number entries[slots];
       table.template read<First, End>(first_row + row, rotations, entries);

@@ -55,7 +55,9 @@ class RegisterJacobi {
   /// False for the slots of a last, partly filled team. They work on zeros and write nothing.
   [[nodiscard]] ORTHOBATCH_INLINE bool present() const { return seat_.matrix < matrices_; }
   [[nodiscard]] ORTHOBATCH_INLINE std::int64_t matrix() const { return first_matrix_ + seat_.matrix; }
-  [[nodiscard]] ORTHOBATCH_INLINE int starting_column(int slot) const { return slot * seat_.groups + seat_.group; }
+  [[nodiscard]] ORTHOBATCH_INLINE int starting_column(int slot) const {
+    return slot * seat_.groups + seat_.group;
+  }
   [[nodiscard]] ORTHOBATCH_INLINE Scalar* tile() const { return seat_.template at<Scalar>(); }
 
   [[nodiscard]] ORTHOBATCH_INLINE Scalar* tile_column(int column) const {
@@ -111,7 +113,8 @@ class RegisterJacobi {
       const int diagonal = index < shape_.columns ? rows + index - seat_.team.lane() * right_rows : -1;
       ORTHOBATCH_UNROLL
       for (int i = 0; i < rows + right_rows; ++i) {
-        column.entries[i] = i < rows ? scale.apply(column.entries[i]) : from_real<Number>(i == diagonal ? 1 : 0);
+        column.entries[i] =
+            i < rows ? scale.apply(column.entries[i]) : from_real<Number>(i == diagonal ? 1 : 0);
       }
       column.state.weight = 1;
     }
@@ -124,7 +127,8 @@ class RegisterJacobi {
     ORTHOBATCH_UNROLL
     for (int slot = 0; slot < slots; ++slot) {
       ORTHOBATCH_UNROLL
-      for (int row = 0; row < rows; ++row) boosts[slot] = larger(boosts[slot], magnitude(columns[slot].entries[row]));
+      for (int row = 0; row < rows; ++row)
+        boosts[slot] = larger(boosts[slot], magnitude(columns[slot].entries[row]));
     }
     reduce_lanes(seat_.team, boosts, Largest{});
     Real squares[slots] = {};
@@ -143,8 +147,8 @@ class RegisterJacobi {
     if constexpr (right_rows > 0) reduce_lanes(seat_.team, right_squares, Sum{});
     ORTHOBATCH_UNROLL
     for (int slot = 0; slot < slots; ++slot) {
-      results[slot] =
-          finish_column(columns[slot].state, boosts[slot], squares[slot], right_rows > 0, right_squares[slot]);
+      results[slot] = finish_column(columns[slot].state, boosts[slot], squares[slot], right_rows > 0,
+                                    right_squares[slot]);
     }
   }
 
@@ -179,7 +183,8 @@ class RegisterJacobi {
     if (!arrays.values.wanted()) return;
     ORTHOBATCH_UNROLL
     for (int slot = 0; slot < slots; ++slot) {
-      if (ranks[slot] < shape_.columns) arrays.values[matrix()](ranks[slot], 0) = outcome.value(results[slot].value);
+      if (ranks[slot] < shape_.columns)
+        arrays.values[matrix()](ranks[slot], 0) = outcome.value(results[slot].value);
     }
   }
 
@@ -201,8 +206,9 @@ class RegisterJacobi {
     seat_.team.barrier();
   }
 
-  ORTHOBATCH_INLINE void store_right(const Column (&columns)[slots], const ColumnResult<Real> (&results)[slots],
-                                     const int (&ranks)[slots], const MatrixResult<Real>& outcome) const {
+  ORTHOBATCH_INLINE void store_right(const Column (&columns)[slots],
+                                     const ColumnResult<Real> (&results)[slots], const int (&ranks)[slots],
+                                     const MatrixResult<Real>& outcome) const {
     for_each_window([&](const TileWindow& window) ORTHOBATCH_INLINE_LAMBDA {
       fill_tile<right_rows>(window, shape_.columns, ranks, [&](int slot, int row) ORTHOBATCH_INLINE_LAMBDA {
         return outcome.entry(conjugate(columns[slot].entries[rows + row]), results[slot].right_factor);
@@ -211,8 +217,9 @@ class RegisterJacobi {
     });
   }
 
-  ORTHOBATCH_INLINE void store_left(const Column (&columns)[slots], const ColumnResult<Real> (&results)[slots],
-                                    const int (&ranks)[slots], const MatrixResult<Real>& outcome) const {
+  ORTHOBATCH_INLINE void store_left(const Column (&columns)[slots],
+                                    const ColumnResult<Real> (&results)[slots], const int (&ranks)[slots],
+                                    const MatrixResult<Real>& outcome) const {
     bool* missing = seat_.template at<bool>(task_.layout.missing) + seat_.matrix * shape_.columns;
     bool incomplete = shape_.left_columns > shape_.columns;
     ORTHOBATCH_UNROLL
@@ -234,11 +241,13 @@ class RegisterJacobi {
     });
     if (!incomplete) return;
     const MatrixReference<Scalar> tile_matrix{tile_column(0), 1, task_.layout.tile.column_stride};
-    complete(in_tile || !present() ? tile_matrix : task_.problem.arrays.left[matrix()], missing, outcome.blank());
+    complete(in_tile || !present() ? tile_matrix : task_.problem.arrays.left[matrix()], missing,
+             outcome.blank());
     if (in_tile) task_.left.store(seat_.team, {first_matrix_, matrices_, 0, shape_.columns}, tile());
   }
 
-  ORTHOBATCH_INLINE void complete(const MatrixReference<Scalar>& basis, const bool* missing, bool blank) const {
+  ORTHOBATCH_INLINE void complete(const MatrixReference<Scalar>& basis, const bool* missing,
+                                  bool blank) const {
     const Team& team = seat_.team;
     const Completion<Scalar> completion{
         .basis = basis,

@@ -10,31 +10,33 @@
 
 namespace orthobatch::detail {
 
-inline constexpr int ring_columns = 4;
-
-/// What a register kernel fixes at compile time. A lane group holds `columns` whole columns, split by rows over
-/// its lanes.
+/// What a register kernel fixes at compile time. A lane group holds `columns` whole columns, split by rows
+/// over its lanes.
 struct Rung {
   enum class Groups {
     One,    ///< A group holds the whole matrix.
-    Ring,   ///< A matrix takes as many groups as it needs, and `columns` is `ring_columns`.
-    Split,  ///< A ring that moves one column at a time, which halves the scratch and triples the barriers.
+    Ring,   ///< A matrix takes as many groups as it needs, and half of each group's columns move in a step.
+    Split,  ///< A ring that moves a block in two halves, with half the scratch and twice the barriers.
   };
 
+  Groups groups;
+  int columns;
   int rows;        ///< Of A, for each lane.
   int right_rows;  ///< Of V; 0 for the kernels without it.
   int lanes;       ///< Of a group; 0 for any number.
   int registers;   ///< The compiler's budget for a thread.
+  /// Whether even and odd lanes each find half of a ring's rotations, where otherwise all lanes find all.
+  bool shares = false;
   int threads = 128;  ///< The largest team.
-  Groups groups = Groups::Ring;
-  int columns = ring_columns;
 
   [[nodiscard]] constexpr bool has_ring() const { return groups != Groups::One; }
 };
 
-/// The 16-byte chunks of a thread's place in the exchange: an odd number, which is free of bank conflicts.
-ORTHOBATCH_INLINE constexpr int exchange_chunks(int reals, std::size_t real_bytes) {
-  return static_cast<int>(divide_up(reals * real_bytes, 16) | 1U);
+/// The 16-byte chunks of a thread's place in the exchange, for columns of `parts` reals: an odd number, which
+/// is free of bank conflicts.
+constexpr int exchange_chunks(const Rung& rung, int parts, std::size_t real_bytes) {
+  const std::size_t chunks = divide_up(rung.columns / 2 * (2 + parts) * real_bytes, 16);
+  return static_cast<int>(divide_up(chunks, rung.groups == Rung::Groups::Split ? 2 : 1) | 1U);
 }
 
 struct RegisterLayout {
@@ -42,7 +44,8 @@ struct RegisterLayout {
   int groups = 0;  ///< Of a matrix.
   TileShape tile;  ///< Its `matrices` are those of a team. Wider matrices pass through it in parts.
 
-  // Offsets in bytes. Scratch starts with one buffer that is the tile, the exchange and the reductions in turn.
+  // Offsets in bytes. Scratch starts with one buffer that is the tile, the exchange and the reductions in
+  // turn.
   int row_values = 0;
   int products = 0;
   int missing = 0;
@@ -63,9 +66,9 @@ inline RegisterLayout register_layout(ScalarKind scalar, const SvdShape& shape, 
   const std::size_t threads = layout.threads();
   const std::size_t tile = slots * layout.tile.matrix_stride * scalar.bytes();
   const std::size_t reductions = threads * (std::max(rung.rows, rung.columns) | 1) * scalar.real_bytes;
-  const int moved_reals = (rung.groups == Rung::Groups::Split ? 1 : 2) *
-                          (2 + (rung.rows + rung.right_rows) * (scalar.is_complex ? 2 : 1));
-  const std::size_t exchange = rung.has_ring() ? threads * 16 * exchange_chunks(moved_reals, scalar.real_bytes) : 0;
+  const int parts = (rung.rows + rung.right_rows) * (scalar.is_complex ? 2 : 1);
+  const std::size_t exchange =
+      rung.has_ring() ? threads * 16 * exchange_chunks(rung, parts, scalar.real_bytes) : 0;
 
   ByteCursor cursor(16);
   cursor.take(std::max({tile, reductions, exchange}));

@@ -18,7 +18,8 @@ struct RegisterSeat {
   int matrix = groups == 1 ? team.group() : team.group() / groups;  ///< Within the team.
   int group = team.group() - matrix * groups;                       ///< Within the matrix.
   /// No matrix straddles two warps if the threads of one are a power of two, or the team is one warp.
-  bool within_warp = ((groups & (groups - 1)) == 0 ? groups : team.groups()) * team.lanes() <= team.warp_width();
+  bool within_warp =
+      ((groups & (groups - 1)) == 0 ? groups : team.groups()) * team.lanes() <= team.warp_width();
 
   template <class Value>
   [[nodiscard]] ORTHOBATCH_INLINE Value* at(int offset = 0) const {
@@ -37,6 +38,21 @@ struct RegisterSeat {
     } else {
       team.barrier();
     }
+  }
+
+  /// Whether any thread of the matrix votes yes. Across warps it goes through the buffer, which may still be
+  /// being read, and is left free.
+  [[nodiscard]] ORTHOBATCH_INLINE bool any_in_matrix(bool vote) const {
+    const int threads = groups * team.lanes();
+    if (threads == 1) return vote;
+    if (within_warp) {
+      const std::uint64_t own = ~std::uint64_t{0} >> (64 - threads) << (matrix * threads % team.warp_width());
+      return (team.ballot(vote) & own) != 0;
+    }
+    float votes[1] = {vote ? 1.0F : 0.0F};
+    reduce_lanes(team, votes, Largest{});
+    team.barrier();
+    return reduce_groups(votes[0], Largest{}) > 0;
   }
 
   /// Combines a value that each group's lanes agree on. The buffer must be free, and is left free.

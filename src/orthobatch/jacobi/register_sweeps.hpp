@@ -1,11 +1,9 @@
-// The Jacobi iteration on columns that stay in registers. A dot product and its rotation involve one lane group
-// only. Between steps, half of each group's columns move on to the next group through scratch.
+// The Jacobi iteration on columns that stay in registers. A dot product and its rotation involve one lane
+// group only. Between steps, half of each group's columns move on to the next group through scratch.
 #pragma once
 
 #include "orthobatch/jacobi/collapse.hpp"
-#include "orthobatch/jacobi/ordering.hpp"
-#include "orthobatch/jacobi/ring_exchange.hpp"
-#include "orthobatch/jacobi/rotation.hpp"
+#include "orthobatch/jacobi/register_rounds.hpp"
 #include "orthobatch/jacobi/settings.hpp"
 
 namespace orthobatch::detail {
@@ -36,21 +34,20 @@ class RegisterSweeps {
       if (!seat_.team.any(active) || sweeps == problem.settings.max_sweeps) return active;
       SweepControl<Real> control(problem.settings, active);
       sweep(control, active);
-      active = seat_.reduce_groups(control.unsettled() ? 1.0F : 0.0F, Largest{}) > 0;
+      active = seat_.any_in_matrix(control.unsettled());
     }
   }
 
  private:
-  static constexpr int block = slots > 4 ? 4 : slots > 2 ? 2 : 1;
-  /// Two running sums shorten the chain of dependent additions, and its rounding error.
-  static constexpr int chains = rows >= 12 && RealNumber<Number> ? 2 : 1;
+  using Table = RegisterRounds<Number, rung, Team>;
 
   ORTHOBATCH_INLINE void measure_norms(Real margin) {
     Real squares[slots] = {};
     ORTHOBATCH_UNROLL
     for (int slot = 0; slot < slots; ++slot) {
       ORTHOBATCH_UNROLL
-      for (int row = 0; row < rows; ++row) squares[slot] = add_square(squares[slot], columns_[slot].entries[row]);
+      for (int row = 0; row < rows; ++row)
+        squares[slot] = add_square(squares[slot], columns_[slot].entries[row]);
     }
     reduce_lanes(seat_.team, squares, Sum{});
     ORTHOBATCH_UNROLL
@@ -77,7 +74,9 @@ class RegisterSweeps {
     }
     collapse_ = CollapseRule<Real>(seat_.reduce_groups(largest_inverse, Largest{}), matrix_columns);
 
-    const auto sizes_of = [&](int group) { return seat_.template at<Real>() + seat_.thread_in(group) * (rows | 1); };
+    const auto sizes_of = [&](int group) {
+      return seat_.template at<Real>() + seat_.thread_in(group) * (rows | 1);
+    };
     Real* own_sizes = seat_.groups == 1 ? row_sizes() : sizes_of(seat_.group);
     ORTHOBATCH_UNROLL
     for (int row = 0; row < rows; ++row) {
@@ -102,7 +101,8 @@ class RegisterSweeps {
   ORTHOBATCH_INLINE void freeze_collapsed() {
     bool suspected = false;
     ORTHOBATCH_UNROLL
-    for (int slot = 0; slot < slots; ++slot) suspected |= collapse_.suspects(columns_[slot].state.squared_norm);
+    for (int slot = 0; slot < slots; ++slot)
+      suspected |= collapse_.suspects(columns_[slot].state.squared_norm);
     if (!seat_.team.any(suspected)) return;
 
     const Real* sizes = row_sizes();
@@ -124,71 +124,36 @@ class RegisterSweeps {
   }
 
   ORTHOBATCH_INLINE void sweep(SweepControl<Real>& control, bool active) {
-    rotate_rounds<1, block>(control);
-    if constexpr (rung.groups != Rung::Groups::One) {
-      turn_ring(control, active);
-    } else {
-      rotate_rounds<block, 2 * block>(control);
+    Table table(seat_.team, columns_, control);
+    table.rotate_within_blocks();
+    if constexpr (rung.groups == Rung::Groups::One) {
+      table.rotate_across_blocks();
       lift_weights();
+    } else {
+      turn_ring(table, active);
     }
   }
 
   /// The inner loop has no branch, so the compiler overlaps the exchange and the rotations of V with the long
   /// chain that finds a rotation. A finished matrix's columns stay put, so that the order of its equal values
   /// doesn't depend on how long its neighbours take.
-  ORTHOBATCH_INLINE void turn_ring(SweepControl<Real>& control, bool active) {
-    constexpr int steps_between_lifts = (rounds_between_lifts - 1) / block;
-    RingExchange<Column, rung.groups == Rung::Groups::Split, Team> ring(seat_, columns_);
+  ORTHOBATCH_INLINE void turn_ring(Table& table, bool active) {
+    constexpr int steps_between_lifts = (rounds_between_lifts - Table::Order::inner) / Table::block;
+    RingExchange<Column, rung, Team> ring(seat_, columns_);
     const int steps = 2 * seat_.groups - 1;
     for (int step = 0; step < steps;) {
       const int end = at_most(steps, step + steps_between_lifts);
+      table.deal_states();
       ORTHOBATCH_KEEP_LOOP
       do {
         ring.receive();
-        rotate_rounds<block, 2 * block>(control);
+        table.rotate_across_blocks();
         ring.send(active, ring_moves_first(step, seat_.group, seat_.groups));
       } while (++step < end);
       ring.receive();
+      table.gather_states();
       lift_weights();
     }
-    seat_.team.barrier();
-  }
-
-  template <int Round, int End>
-  ORTHOBATCH_INLINE void rotate_rounds(SweepControl<Real>& control) {
-    if constexpr (Round < End) {
-      rotate_round<Round>(control);
-      rotate_rounds<Round + 1, End>(control);
-    }
-  }
-
-  template <int Round>
-  ORTHOBATCH_INLINE void rotate_round(SweepControl<Real>& control) {
-    Number products[block] = {};
-    ORTHOBATCH_UNROLL
-    for (int pair = 0; pair < block; ++pair) {
-      if (second_slot(Round, pair) >= slots) continue;
-      products[pair] = lane_product(columns_[first_slot(Round, pair)], columns_[second_slot(Round, pair)]);
-    }
-    reduce_lanes(seat_.team, products, Sum{});
-    ORTHOBATCH_UNROLL
-    for (int pair = 0; pair < block; ++pair) {
-      if (second_slot(Round, pair) >= slots) continue;
-      Column& first = columns_[first_slot(Round, pair)];
-      Column& second = columns_[second_slot(Round, pair)];
-      const Rotation<Number> rotation = control.rotate(products[pair], first.state, second.state);
-      ORTHOBATCH_UNROLL
-      for (int i = 0; i < entries; ++i) rotation.apply(first.entries[i], second.entries[i]);
-    }
-  }
-
-  static ORTHOBATCH_INLINE Number lane_product(const Column& first, const Column& second) {
-    Number sums[chains] = {};
-    ORTHOBATCH_UNROLL
-    for (int row = 0; row < rows; ++row) {
-      sums[row % chains] = add_product(sums[row % chains], conjugate(first.entries[row]), second.entries[row]);
-    }
-    return chains == 1 ? sums[0] : sums[0] + sums[chains - 1];
   }
 
   ORTHOBATCH_INLINE void lift_weights() {

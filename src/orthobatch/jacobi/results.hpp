@@ -32,7 +32,8 @@ ORTHOBATCH_INLINE ColumnResult<Real> finish_column(const ColumnState<Real>& stat
 
 /// Whether column `other` is written before column `own`. Ties keep their order.
 template <class Real>
-ORTHOBATCH_INLINE MaskOf<Real> sorts_before(const Real& other_value, int other, const Real& own_value, int own) {
+ORTHOBATCH_INLINE MaskOf<Real> sorts_before(const Real& other_value, int other, const Real& own_value,
+                                            int own) {
   return other < own ? other_value >= own_value : other_value > own_value;
 }
 
@@ -44,8 +45,8 @@ class MatrixResult {
 
  public:
   template <class Problem>
-  ORTHOBATCH_INLINE MatrixResult(const Problem& problem, const MatrixScale<Real>& scale, const Mask& unsettled,
-                                 const Real& largest_value)
+  ORTHOBATCH_INLINE MatrixResult(const Problem& problem, const MatrixScale<Real>& scale,
+                                 const Mask& unsettled, const Real& largest_value)
       : finite_(scale.finite),
         unsettled_(unsettled),
         // Without a status to say so, an unfinished iterate would look like an answer.
@@ -67,7 +68,8 @@ class MatrixResult {
   /// on the neighbours, may change the sign of a zero.
   template <class Number>
   [[nodiscard]] ORTHOBATCH_INLINE Number entry(const Number& stored, const Real& factor) const {
-    return map_parts(stored, [&](const Real& part) ORTHOBATCH_INLINE_LAMBDA { return part * factor + poison_; });
+    return map_parts(stored,
+                     [&](const Real& part) ORTHOBATCH_INLINE_LAMBDA { return part * factor + poison_; });
   }
 
   /// Whether a column's left vector has to come from the completion.

@@ -11,68 +11,76 @@ namespace orthobatch::detail {
 template <class Number, int Entries>
 struct RegisterColumn {
   using Real = RealOf<Number>;
-  static constexpr int reals = 2 + (RealNumber<Number> ? Entries : 2 * Entries);
+  static constexpr int parts = RealNumber<Number> ? Entries : 2 * Entries;
 
   Number entries[Entries];
   ColumnState<Real> state;
 
-  /// The column as `reals` reals, in the order in which a round needs them. `index` must be a constant.
-  ORTHOBATCH_INLINE Real& real(int index) {
-    if (index < 2) return index == 0 ? state.squared_norm : state.weight;
+  /// The entries as `parts` reals. `index` must be a constant.
+  ORTHOBATCH_INLINE Real& part(int index) {
     if constexpr (RealNumber<Number>) {
-      return entries[index - 2];
+      return entries[index];
     } else {
-      return index % 2 == 0 ? entries[index / 2 - 1].real : entries[index / 2 - 1].imaginary;
+      return index % 2 == 0 ? entries[index / 2].real : entries[index / 2].imaginary;
     }
   }
 };
 
-/// Hands a block of two columns to the group before this one, through scratch. A thread writes to the place
-/// that it last read, so one barrier in a step orders both accesses. Every thread of the team makes each call.
-template <class Column, bool Split, LaneTeam Team>
+/// Hands a block of columns to the group before this one, through scratch. A thread writes to the place that
+/// it last read, so one barrier for each transfer orders both accesses. Every thread of the team makes each
+/// call.
+template <class Column, Rung rung, LaneTeam Team>
 class RingExchange {
   using Real = typename Column::Real;
-  static constexpr int block = ring_columns / 2;
-  static constexpr int moved = Split ? 1 : block;
-  static constexpr int reals = moved * Column::reals;
+  static constexpr int block = rung.columns / 2;
+  /// Lanes that share the rotations keep their half of the states in the even slots.
+  static constexpr int state_spacing = rung.shares ? 2 : 1;
+  static constexpr int state_reals = 2 * block / state_spacing;
+  static constexpr int reals = state_reals + block * Column::parts;
   static constexpr int chunks = divide_up(reals, Chunk<Real>::size);
+  static constexpr int place_chunks = exchange_chunks(rung, Column::parts, sizeof(Real));
+  static constexpr bool split = rung.groups == Rung::Groups::Split;
+  static constexpr int early_chunks = split ? divide_up(chunks, 2) : chunks;
 
  public:
-  ORTHOBATCH_INLINE RingExchange(const RegisterSeat<Team>& seat, Column (&columns)[ring_columns])
+  ORTHOBATCH_INLINE RingExchange(const RegisterSeat<Team>& seat, Column (&columns)[rung.columns])
       : seat_(seat), columns_(columns) {}
 
   /// Starts to move the first or the second block, if `moves`.
   ORTHOBATCH_INLINE void send(bool moves, bool first_block) {
     first_moves_ = moves && first_block;
     second_moves_ = moves && !first_block;
-    Chunk<Real>* outgoing = place();
-    group_ = group_ + 1 == seat_.groups ? 0 : group_ + 1;
-    if constexpr (Split) {
-      write(0, outgoing);
-      read(0);
-      seat_.sync_matrix();
-    }
-    write(block - moved, outgoing);
+    write<0, early_chunks>();
   }
 
   /// Completes the last `send`, if there is one.
   ORTHOBATCH_INLINE void receive() {
-    read(block - moved);
+    read<0, early_chunks>();
+    if constexpr (split) {
+      write<early_chunks, chunks>();
+      read<early_chunks, chunks>();
+    }
     first_moves_ = second_moves_ = false;
   }
 
  private:
   [[nodiscard]] ORTHOBATCH_INLINE Chunk<Real>* place() const {
-    return seat_.template at<Chunk<Real>>() + seat_.thread_in(group_) * exchange_chunks(reals, sizeof(Real));
+    return seat_.template at<Chunk<Real>>() + seat_.thread_in(group_) * place_chunks;
   }
 
-  /// Calls `visit(element of a chunk, register)` for one chunk of the columns from `slot` on.
+  /// Calls `visit(element of a chunk, register)` for one chunk of the block that starts at `slot`. It travels
+  /// in the order in which a round needs it: the states, the rows of A, the rows of V.
   template <class Visit>
   ORTHOBATCH_INLINE void for_reals(int slot, int chunk, const Visit& visit) const {
     ORTHOBATCH_UNROLL
     for (int i = 0; i < Chunk<Real>::size; ++i) {
       const int index = chunk * Chunk<Real>::size + i;
-      if (index < reals) visit(i, columns_[slot + index % moved].real(index / moved));
+      if (index < state_reals) {
+        ColumnState<Real>& state = columns_[slot + index / 2 * state_spacing].state;
+        visit(i, index % 2 == 0 ? state.squared_norm : state.weight);
+      } else if (index < reals) {
+        visit(i, columns_[slot + (index - state_reals) % block].part((index - state_reals) / block));
+      }
     }
   }
 
@@ -82,32 +90,38 @@ class RingExchange {
     return result;
   }
 
-  ORTHOBATCH_INLINE void write(int column, Chunk<Real>* outgoing) const {
+  template <int First, int End>
+  ORTHOBATCH_INLINE void write() {
+    Chunk<Real>* outgoing = place();
     ORTHOBATCH_UNROLL
-    for (int chunk = 0; chunk < chunks; ++chunk) {
-      store_if(second_moves_, outgoing + chunk, gather(block + column, chunk));
-      store_if(first_moves_, outgoing + chunk, gather(column, chunk));
+    for (int chunk = First; chunk < End; ++chunk) {
+      store_if(second_moves_, outgoing + (chunk - First), gather(block, chunk));
+      store_if(first_moves_, outgoing + (chunk - First), gather(0, chunk));
     }
+    group_ = group_ + 1 == seat_.groups ? 0 : group_ + 1;
   }
 
-  ORTHOBATCH_INLINE void read(int column) const {
-    seat_.sync_matrix();
+  template <int First, int End>
+  ORTHOBATCH_INLINE void read() const {
+    // A split ring's matrices span warps anyway, and a choice of barrier would put a branch between its
+    // halves.
+    split ? seat_.team.barrier() : seat_.sync_matrix();
     const Chunk<Real>* incoming = place();
     ORTHOBATCH_UNROLL
-    for (int chunk = 0; chunk < chunks; ++chunk) {
-      read_chunk(second_moves_, incoming, block + column, chunk);
-      read_chunk(first_moves_, incoming, column, chunk);
+    for (int chunk = First; chunk < End; ++chunk) {
+      read_chunk(second_moves_, incoming + (chunk - First), block, chunk);
+      read_chunk(first_moves_, incoming + (chunk - First), 0, chunk);
     }
   }
 
   ORTHOBATCH_INLINE void read_chunk(bool moves, const Chunk<Real>* incoming, int slot, int chunk) const {
     Chunk<Real> values = gather(slot, chunk);
-    load_if(moves, incoming + chunk, values);
+    load_if(moves, incoming, values);
     for_reals(slot, chunk, [&](int i, Real& real) ORTHOBATCH_INLINE_LAMBDA { real = values.reals[i]; });
   }
 
   const RegisterSeat<Team>& seat_;
-  Column (&columns_)[ring_columns];
+  Column (&columns_)[rung.columns];
   int group_ = seat_.group;  ///< Whose place this thread reads and writes next.
   bool first_moves_ = false;
   bool second_moves_ = false;

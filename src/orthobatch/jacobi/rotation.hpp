@@ -2,17 +2,19 @@
 // The cosine goes into the weights, so a row costs two multiply-adds and not four operations.
 #pragma once
 
+#include "orthobatch/backend/rough.hpp"
 #include "orthobatch/core/number.hpp"
 
 namespace orthobatch::detail {
 
 template <class Real>
 struct ColumnState {
-  Real squared_norm;  ///< Of the true column: measured before a sweep, and estimated within it. Zero freezes it.
+  Real squared_norm;  ///< Of the true column: measured before a sweep, and estimated within it. Zero freezes
+                      ///< it.
   Real weight;
 
-  /// `squares` is the stored column's sum of squares. The margin keeps the estimate above the truth even after
-  /// cancellation; one far below it would let a large column be mixed into a small one, and drown it.
+  /// `squares` is the stored column's sum of squares. The margin keeps the estimate above the truth even
+  /// after cancellation; one far below it would let a large column be mixed into a small one, and drown it.
   /// Squares too close to the subnormal range to be summed accurately freeze the column.
   [[nodiscard]] ORTHOBATCH_INLINE Real measured(const Real& squares, FloatOf<Real> margin) const {
     const Real estimate = squares * weight * Real(margin);
@@ -52,9 +54,10 @@ class SweepControl {
                                             ColumnState<Real>& second) {
     // Squared norms span the whole exponent range, so no two of them may be multiplied: everything is taken
     // relative to the larger. Only what follows `product` is on the critical path.
-    const Real low = smaller(first.squared_norm, second.squared_norm);
-    const Real high = larger(first.squared_norm, second.squared_norm);
-    const Real scale = select(low > Real(0), power_reciprocal(high), Real(0));
+    using Size = Rough<Real>;
+    const Size low = Size(first.squared_norm).smaller_of(Size(second.squared_norm));
+    const Size high = Size(first.squared_norm).larger_of(Size(second.squared_norm));
+    const Real scale = select(low > Size(0), power_reciprocal(high.value()), Real(0));
     const Real half_gap = (second.squared_norm - first.squared_norm) * scale * Real(0.5);
     const Number scaled = product * scale;
     const Number for_first = scaled * second.weight;
@@ -62,7 +65,7 @@ class SweepControl {
 
     // The relative test: this is low cosine^2 / tolerance^2, in an order that can't underflow.
     const Real excess = real_product(for_first * (first.weight * sensitivity_), product);
-    const Mask needed = excess > low;
+    const Mask needed = Size(excess) > low;
 
     // tangent = sign(d) g / (|d| + hypot(d, g)), for the true product g and half the norms' difference d.
     // One reciprocal serves it and the sine.
@@ -74,13 +77,14 @@ class SweepControl {
 
     // A rotation that changes each column by less than sqrt(eps) of its norm disturbs the other pairs by
     // less than eps. A sweep of such rotations is the last, and none is spent on checking.
-    unsettled_ = unsettled_ || (needed && excess * Real(settling_ratio_) > low * squared_root);
+    unsettled_ =
+        unsettled_ || (needed && Size(excess * Real(settling_ratio_)) > Size(low.value() * squared_root));
 
     const Real transfer = real_product(for_first, product) * first.weight;
     const Real squared_sine = select(needed, coupling * Real(0.5), Real(0)) * inverse;
-    // Only rounding error can make a norm negative.
-    first = {absolute(first.squared_norm - transfer * quotient), first.weight - first.weight * squared_sine};
-    second = {absolute(second.squared_norm + transfer * quotient), second.weight - second.weight * squared_sine};
+    // A norm that rounding makes negative rests until the next sweep, and asks for one.
+    first = {first.squared_norm - transfer * quotient, first.weight - first.weight * squared_sine};
+    second = {second.squared_norm + transfer * quotient, second.weight - second.weight * squared_sine};
     return {-conjugate(for_first) * quotient, for_second * quotient};
   }
 
@@ -104,8 +108,8 @@ inline constexpr int rounds_between_lifts = 19;
 /// multiplied.
 template <class Real>
 ORTHOBATCH_INLINE Real lift_weight(ColumnState<Real>& state) {
-  const Real factor =
-      select(state.weight < Real(least_weight), Real(2) * power_floor(quick_square_root(state.weight)), Real(1));
+  const Real factor = select(state.weight < Real(least_weight),
+                             Real(2) * power_floor(quick_square_root(state.weight)), Real(1));
   state.weight = state.weight * power_reciprocal(factor * factor);
   return factor;
 }

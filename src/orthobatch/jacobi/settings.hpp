@@ -25,7 +25,8 @@ JacobiSettings<Float> jacobi_settings(const SvdShape& shape, const SvdOptions& o
   // Rounding alone leaves cosines of about this size, so a tighter test could never pass.
   const double noise = std::max(3.0, std::sqrt(shape.rows)) * epsilon;
   const double tolerance = std::max(options.tolerance, noise);
-  // Random input takes under 12 sweeps. Rows graded over the whole exponent range take more than one a column.
+  // Random input takes under 12 sweeps. Rows graded over the whole exponent range take more than one a
+  // column.
   const int default_cap = 100 + 4 * shape.columns;
   return {.scaling_target = scaling_target<Float>(shape.rows, shape.columns),
           .norm_margin = static_cast<Float>(1 + 4 * noise),

@@ -14,7 +14,8 @@ namespace {
 int lanes_needed(const Rung& rung, const SvdShape& shape) {
   const int for_left = divide_up(shape.rows, rung.rows);
   const int for_right = shape.with_right ? divide_up(shape.columns, rung.right_rows) : 1;
-  return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max({for_left, for_right, rung.lanes}))));
+  return static_cast<int>(
+      std::bit_ceil(static_cast<unsigned>(std::max({for_left, for_right, rung.lanes, rung.shares ? 2 : 1}))));
 }
 
 /// The schedule with the widest tile that fits the scratch.
@@ -22,7 +23,7 @@ std::optional<SvdSchedule> fit_scratch(ScalarKind scalar, const SvdShape& shape,
                                        int variant, int matrices) {
   const Rung& rung = rungs_of(scalar)[variant];
   const int lanes = lanes_needed(rung, shape);
-  for (int passes = 1; passes <= ring_columns; passes *= 2) {
+  for (int passes = 1; passes <= 4; passes *= 2) {
     const int tile_columns = divide_up(shape.columns, passes);
     const RegisterLayout layout = register_layout(scalar, shape, rung, lanes, matrices, tile_columns);
     if (static_cast<std::size_t>(layout.bytes) > limits.scratch_bytes) continue;
@@ -46,19 +47,23 @@ double estimate_cost(ScalarKind scalar, const DeviceLimits& limits, const SvdSch
   const int groups = schedule.groups / schedule.matrices;
   const double parts = scalar.is_complex ? 2 : 1;
   const double entries = rung.rows + rung.right_rows;
-  const double per_pair = parts * parts * (rung.rows + 2 * entries) + costs.rotation +
+  const double per_pair = parts * parts * (rung.rows + 2 * entries) +
+                          costs.rotation * (rung.shares ? costs.shared_rotation : 1) +
                           parts * costs.shuffle * std::countr_zero(static_cast<unsigned>(schedule.lanes)) +
-                          (groups > 1 ? parts * entries * costs.exchange : 0);
+                          (groups > 1 ? parts * entries * costs.exchange * 4 / rung.columns : 0);
   const double pairs = rung.columns * (groups * rung.columns - 1) / 2.0;
   const int warps = divide_up(schedule.groups * schedule.lanes, limits.lanes);
   const int room = std::max(warps, costs.register_warps / rung.registers);
   const double crowding = static_cast<double>(room) / (room - room % warps);
   const double threads = static_cast<double>(schedule.teams) * warps * limits.lanes;
-  return pairs * per_pair * (rung.lanes == 0 ? costs.any_lanes : 1) * (1 + costs.each_warp * warps + costs.each_team / warps) *
+  return pairs * per_pair * (rung.lanes == 0 ? costs.any_lanes : 1) *
+         (rung.groups == Rung::Groups::Split ? costs.split : 1) *
+         (1 + costs.each_warp * warps + costs.each_team / warps) *
          (threads * crowding + costs.threads_to_fill * limits.concurrency);
 }
 
-std::optional<SvdSchedule> packed_schedule(ScalarKind scalar, const SvdShape& shape, const DeviceLimits& limits) {
+std::optional<SvdSchedule> packed_schedule(ScalarKind scalar, const SvdShape& shape,
+                                           const DeviceLimits& limits) {
   const auto* row = std::ranges::find_if(
       pack_blocks, [&](const PackBlock& entry) { return shape.columns <= entry.up_to_columns; });
   const int width = limits.pack_bytes / static_cast<int>(scalar.real_bytes);
@@ -84,13 +89,14 @@ SvdShape canonical_shape(std::int64_t batch, int rows, int columns, SvdVectors l
           .with_right = right != SvdVectors::None};
 }
 
-std::vector<SvdSchedule> register_schedules(ScalarKind scalar, const SvdShape& shape, const DeviceLimits& limits) {
+std::vector<SvdSchedule> register_schedules(ScalarKind scalar, const SvdShape& shape,
+                                            const DeviceLimits& limits) {
   std::vector<std::pair<double, SvdSchedule>> ranked;
   const std::span<const Rung> rungs = rungs_of(scalar);
   for (int variant = 0; variant < std::ssize(rungs); ++variant) {
     const Rung& rung = rungs[variant];
     if ((rung.right_rows > 0) != shape.with_right) continue;
-    if (rung.has_ring() ? shape.columns <= ring_columns : shape.columns > rung.columns) continue;
+    if (rung.has_ring() ? shape.columns <= rung.columns : shape.columns > rung.columns) continue;
     const int lanes = lanes_needed(rung, shape);
     if (lanes > (rung.lanes > 0 ? rung.lanes : limits.lanes)) continue;
     const int matrix_threads = lanes * divide_up(shape.columns, rung.columns);
@@ -113,7 +119,8 @@ std::vector<SvdSchedule> register_schedules(ScalarKind scalar, const SvdShape& s
 SvdSchedule team_schedule(ScalarKind scalar, const SvdShape& shape, const DeviceLimits& limits,
                           std::size_t max_workspace_bytes) {
   const MemoryLayout layout = memory_layout(scalar, shape, 1, team_block);
-  const int groups = limits.lanes == 1 ? 1 : std::min(team_threads / limits.lanes, divide_up(layout.blocks, 2));
+  const int groups =
+      limits.lanes == 1 ? 1 : std::min(team_threads / limits.lanes, divide_up(layout.blocks, 2));
   // Each team has one place in the workspace, and takes matrices in turn.
   const std::size_t resident = limits.concurrency / (groups * limits.lanes);
   const std::size_t teams =

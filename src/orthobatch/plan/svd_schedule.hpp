@@ -34,7 +34,8 @@ struct SvdSchedule {
 SvdShape canonical_shape(std::int64_t batch, int rows, int columns, SvdVectors left, SvdVectors right);
 
 /// Every way to hold the shape in registers within the limits, the most promising first.
-std::vector<SvdSchedule> register_schedules(ScalarKind scalar, const SvdShape& shape, const DeviceLimits& limits);
+std::vector<SvdSchedule> register_schedules(ScalarKind scalar, const SvdShape& shape,
+                                            const DeviceLimits& limits);
 
 /// The whole-team route, which takes any shape that is not empty.
 SvdSchedule team_schedule(ScalarKind scalar, const SvdShape& shape, const DeviceLimits& limits,

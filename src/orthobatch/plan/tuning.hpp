@@ -10,55 +10,81 @@
 
 namespace orthobatch::detail {
 
-/// A rung on which one lane group holds a whole matrix of up to `columns` columns.
-constexpr Rung whole(int rows, int right_rows, int columns, int lanes, int registers) {
-  return {rows, right_rows, lanes, registers, 128, Rung::Groups::One, columns};
-}
+// clang-format off
+namespace rung_tables {
 
-constexpr Rung ring(int rows, int right_rows, int lanes, int registers) { return {rows, right_rows, lanes, registers}; }
+using enum Rung::Groups;
+inline constexpr int any = 0;
+inline constexpr bool shares = true;
 
-constexpr Rung split_ring(int rows, int right_rows, int lanes, int registers, int threads) {
-  return {rows, right_rows, lanes, registers, threads, Rung::Groups::Split};
-}
+// The groups, columns, rows of A, rows of V, lanes and registers; then whether lanes share, and the largest team.
+inline constexpr auto for_float = std::to_array<Rung>({
+    {One,  2,  2, 0, 1,    64},   {One,  2,  2,  2, 1,    64},
+    {One,  3,  3, 0, 1,    64},   {One,  3,  3,  3, 1,    64},
+    {One,  4,  4, 0, any,  80},   {One,  4,  4,  4, any,  80},
+    {One,  6,  6, 0, any,  96},   {One,  6,  6,  6, any, 168},
+    {Ring, 4,  8, 0, 1,    96},   {Ring, 4,  8,  8, any, 128},
+    {Ring, 6, 12, 0, any, 168},   {Ring, 6, 12, 12, any, 255},
+    {Ring, 4, 16, 0, any, 128},   {Ring, 4, 16,  4, any, 168},
+    {Ring, 6, 24, 0, any, 255},   {Ring, 4, 16, 16, any, 255},
+    {Ring, 4, 32, 0, any, 255},   {Ring, 4, 16, 16, 2,   255},
+});
 
-inline constexpr std::array float_rungs{
-    whole(2,0,2,1,64), whole(3,0,3,1,64), whole(4,0,4,1,80), whole(8,0,4,0,96),
-    ring(8,0,1,96), ring(12,0,1,128), ring(16,0,1,128), ring(24,0,1,168), ring(32,0,1,255), ring(24,0,2,168), ring(32,0,2,255), ring(16,0,0,128),
-    whole(2,2,2,1,64), whole(3,3,3,1,64), whole(4,4,4,1,80), whole(8,4,4,0,128),
-    ring(8,8,1,128), ring(12,12,1,168), ring(16,16,1,255), ring(12,12,2,168), ring(16,16,2,255), ring(12,12,4,168), ring(16,16,4,255), ring(16,4,4,168), ring(8,8,0,128),
-};
+inline constexpr auto for_double = std::to_array<Rung>({
+    {One,  2,  2, 0, 1,    80},   {One,  2,  2, 2, 1,    96},
+    {One,  3,  3, 0, 1,    96},   {One,  3,  3, 3, 1,   128},
+    {One,  4,  4, 0, any, 128},   {One,  4,  4, 4, any, 168},
+    {One,  6,  6, 0, any, 168},   {One,  6,  6, 6, any, 255},
+    {Ring, 4,  8, 0, any, 168},   {Ring, 6,  6, 6, any, 255},
+    {Ring, 6, 12, 0, any, 255},   {Ring, 6,  6, 6, 4,   255},
+    {Ring, 4, 16, 0, any, 255},   {Ring, 4,  8, 8, any, 255},
+    {Ring, 4, 16, 0, 4,   255},   {Ring, 4, 16, 4, any, 255},
+    {Ring, 4, 16, 0, 4,   255, shares},  {Ring, 4, 6, 6, 4, 168, shares},
+});
 
-inline constexpr std::array double_rungs{
-    whole(2,0,2,1,80), whole(3,0,3,1,96), whole(4,0,4,1,128), whole(8,0,4,0,168),
-    ring(8,0,1,168), ring(12,0,1,168), ring(16,0,1,255), ring(12,0,2,168), ring(16,0,2,255), ring(12,0,4,168), ring(16,0,4,255), ring(8,0,0,168),
-    whole(2,2,2,1,96), whole(3,3,3,1,128), whole(4,4,4,1,168), whole(8,4,4,0,168),
-    ring(8,8,1,255), ring(6,6,2,168), ring(8,8,2,255), ring(6,6,4,168), ring(8,8,4,255), ring(6,6,8,168), ring(8,8,8,255), ring(16,4,4,255), ring(8,8,0,255),
-};
+inline constexpr auto for_complex_float = std::to_array<Rung>({
+    {One,  2,  2, 0, 1,    64},   {One,  2,  2, 2, 1,    80},
+    {One,  3,  3, 0, 1,    80},   {One,  3,  3, 3, 1,    96},
+    {One,  4,  4, 0, any,  96},   {One,  4,  4, 4, any, 128},
+    {One,  6,  6, 0, any, 168},   {One,  6,  6, 6, any, 255},
+    {Ring, 4,  8, 0, any, 128},   {Ring, 6,  6, 6, any, 255},
+    {Ring, 6, 12, 0, any, 255},   {Ring, 4,  8, 8, any, 255},
+    {Ring, 4, 16, 0, any, 255},   {Ring, 4,  8, 2, 8,   168, shares},
+    {Ring, 4, 16, 0, 4, 168},  {Ring, 4,  8, 2, 8,   128, shares},
+});
 
-inline constexpr auto complex_float_rungs = double_rungs;
+inline constexpr auto for_complex_double = std::to_array<Rung>({
+    {One,  2, 2, 0, 1,    96},           {One,   2, 2, 2, 1,   128},
+    {One,  3, 3, 0, 1,   128},           {One,   3, 3, 3, 1,   168},
+    {One,  4, 4, 0, any, 168},           {One,   4, 4, 4, any, 255},
+    {One,  6, 6, 0, any, 255},           {One,   6, 3, 3, any, 255},
+    {Ring, 6, 6, 0, any, 255},           {Ring,  4, 4, 4, any, 255},
+    {Ring, 4, 8, 0, any, 255},           {Ring,  4, 8, 2, any, 255},
+    {Ring, 4, 8, 0, 8,   255, shares},   {Ring,  4, 3, 3, any, 168, shares},
+                                         {Split, 6, 3, 3, 16,  255},
+                                         {Split, 4, 4, 4, 16,  255, !shares, 256},
+});
 
-inline constexpr std::array complex_double_rungs{
-    whole(2,0,2,1,96), whole(3,0,3,1,128), whole(4,0,4,1,168), whole(4,0,4,0,168),
-    ring(8,0,1,255), ring(6,0,2,168), ring(8,0,2,255), ring(6,0,4,168), ring(8,0,4,255), ring(6,0,8,168), ring(8,0,8,255), ring(8,0,0,255),
-    whole(2,2,2,1,128), whole(3,3,3,1,168), whole(4,4,4,1,255), whole(4,2,4,0,168),
-    ring(4,4,2,255), ring(3,3,4,168), ring(4,4,4,255), ring(3,3,8,168), ring(4,4,8,255), split_ring(3,3,16,168,192), split_ring(4,4,16,255,256), ring(8,2,8,255), ring(4,4,0,255),
-};
+}  // namespace rung_tables
+// clang-format on
 
 constexpr std::span<const Rung> rungs_of(ScalarKind scalar) {
-  if (scalar == kind_of<float>) return float_rungs;
-  if (scalar == kind_of<double>) return double_rungs;
-  if (scalar == kind_of<Kokkos::complex<float>>) return complex_float_rungs;
-  return complex_double_rungs;
+  if (scalar == kind_of<float>) return rung_tables::for_float;
+  if (scalar == kind_of<double>) return rung_tables::for_double;
+  if (scalar == kind_of<Kokkos::complex<float>>) return rung_tables::for_complex_float;
+  return rung_tables::for_complex_double;
 }
 
 /// What the work of one thread on one pair of columns costs, in units of one real multiply-add.
 struct RegisterCosts {
   double rotation = 60;
-  double shuffle = 6;        ///< One step of reducing one real over the lanes.
-  double exchange = 1.5;     ///< Moving one real to the next group.
-  double any_lanes = 1.25;   ///< The factor for a rung whose lanes aren't known at compile time.
-  double each_warp = 0.015;  ///< The share by which each warp slows its team's barriers.
-  double each_team = 0.05;   ///< The share that starting a team adds to one warp's work.
+  double shared_rotation = 0.7;  ///< The factor on that in a rung that shares.
+  double shuffle = 6;            ///< One step of reducing one real over the lanes.
+  double exchange = 1.5;         ///< Moving one real to the next group.
+  double split = 1.1;            ///< The factor for a split ring.
+  double any_lanes = 1.06;       ///< The factor for a rung whose lanes aren't known at compile time.
+  double each_warp = 0.015;      ///< The share by which each warp slows its team's barriers.
+  double each_team = 0.05;       ///< The share that starting a team adds to one warp's work.
   /// The share of a GPU's resident threads beyond which it gains no more speed.
   double threads_to_fill = 0.125;
   /// The warps that a multiprocessor holds, times their threads' registers.
