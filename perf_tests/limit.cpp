@@ -47,7 +47,7 @@ struct MultiplyAdds {
 template <class Float>
 double operations_per_ms() {
   using Kernel = MultiplyAdds<Float>;
-  const int calls = Exec().concurrency() * (on_gpu ? 4 : 256);
+  const int calls = detail::device_limits(Exec()).concurrency * (on_gpu ? 4 : 256);
   const Kernel kernel{Kokkos::View<Float*>("results", calls), 0.5};
   const double operations =
       2.0 * Kernel::chains * Kernel::turns * detail::RealTraits<typename Kernel::Real>::width;

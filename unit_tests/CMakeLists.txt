@@ -4,10 +4,6 @@ find_package(GTest 1.12 REQUIRED)
 add_library(orthobatch_reference STATIC support/contract.cpp support/families.cpp support/matrix.cpp)
 target_include_directories(orthobatch_reference PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 orthobatch_warn(orthobatch_reference)
-check_cxx_compiler_flag(-fcx-limited-range ORTHOBATCH_HAS_LIMITED_RANGE)
-if(ORTHOBATCH_HAS_LIMITED_RANGE)
-  target_compile_options(orthobatch_reference PRIVATE -fcx-limited-range)  # Extended precision has range to spare.
-endif()
 
 add_executable(orthobatch_tests
   support/fixture.cpp

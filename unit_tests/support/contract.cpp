@@ -9,7 +9,10 @@ namespace {
 
 constexpr Wide infinity = std::numeric_limits<Wide>::infinity();
 
-void raise(Wide& worst, Wide error) { worst = std::isnan(error) ? infinity : std::max(worst, error); }
+void raise(Wide& worst, Wide error) {
+  worst = std::max(worst, error);
+  if (std::isnan(error)) worst = infinity;
+}
 
 /// How far `error` exceeds the allowance for subnormals, in units of `unit`.
 Wide excess(Wide error, Wide allowance, Wide unit) {

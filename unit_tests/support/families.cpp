@@ -57,6 +57,13 @@ struct Source {
     return make([&](int i, int j) { return left(i, j) * Wide(value(j)); }) * orthonormal(columns, columns);
   }
 
+  /// Each column times its own random factor, over nearly the widest promised ratio.
+  Matrix with_scattered_columns(const Matrix& base) {
+    std::vector<Wide> factors(columns);
+    for (Wide& factor : factors) factor = std::pow(format.widest_ratio / 1e3L, uniform() / 2);
+    return make([&](int i, int j) { return base(i, j) * factors[j]; });
+  }
+
   /// Column j is graded as number `order(j)`, over nearly the widest promised ratio.
   template <class Order>
   Matrix column_graded(const Order& order) {
@@ -89,6 +96,26 @@ const Family families[] = {
     {"graded_rows",
      [](Source& s) {
        return s.weighted([&](int i, int) { return Source::grade(s.format.widest_ratio, i, s.rows); });
+     }},
+    {"graded_rows_and_a_tiny_column",
+     [](Source& s) {
+       const Wide ratio = s.format.widest_ratio / 1e3L;
+       return s.weighted([&](int i, int j) { return j == 0 ? 1 / ratio : Source::grade(ratio, i, s.rows); });
+     }},
+    {"scattered_ill_conditioned",
+     [](Source& s) {
+       const Wide condition = std::pow(s.format.epsilon, -(s.uniform() + 1) / 2);
+       return s.with_scattered_columns(
+           s.with_spectrum([&](int j) { return Source::grade(condition, j, s.columns); }));
+     }},
+    {"scattered_rank_deficient",
+     [](Source& s) {
+       return s.with_scattered_columns(s.with_spectrum([&](int j) { return 2 * j < s.columns ? 1 : 0; }));
+     }},
+    {"scattered_sparse",
+     [](Source& s) {
+       return s.with_scattered_columns(
+           s.weighted([&](int i, int j) { return i == j || s.uniform() > 0.6 ? 1 : 0; }));
      }},
     {"graded_both_ways",
      [](Source& s) {

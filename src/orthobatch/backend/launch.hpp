@@ -19,7 +19,7 @@ struct LaunchShape {
   int teams;
   int groups;
   int lanes;
-  std::size_t scratch_bytes;
+  int scratch_bytes;
 };
 
 /// Calls `kernel(team, index of the team, scratch)` on every thread of a GPU's team.
@@ -58,7 +58,7 @@ void launch_teams(const std::string& label, const Exec& exec, const LaunchShape&
     // Without the hint, a functor of 512 bytes goes through constant memory and makes the host wait.
     Kokkos::parallel_for(
         label, Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
-        GpuFunctor<Kernel>{kernel, static_cast<int>(shape.scratch_bytes)});
+        GpuFunctor<Kernel>{kernel, shape.scratch_bytes});
   } else {
     // A CPU's team is one thread. A team policy would do the same, but allocates in its first launch.
     Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>(exec, 0, shape.teams),

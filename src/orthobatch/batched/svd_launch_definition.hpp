@@ -21,7 +21,8 @@ void launch_svd(const Exec& exec, const SvdSchedule& schedule, const SvdShape& s
   }
 
   const JacobiProblem<Scalar> problem{shape, arrays, jacobi_settings<RealOf<Scalar>>(shape, options)};
-  const LaunchShape launch{schedule.teams, schedule.groups, schedule.lanes, schedule.scratch_bytes};
+  const LaunchShape launch{schedule.teams, schedule.groups, schedule.lanes,
+                           static_cast<int>(schedule.scratch_bytes)};
   if (schedule.route == SvdRoute::TeamJacobi) {
     launch_teams<team_threads, team_registers>(label, exec, launch,
                                                TeamKernel<Scalar>(problem, schedule, workspace));
@@ -32,7 +33,7 @@ void launch_svd(const Exec& exec, const SvdSchedule& schedule, const SvdShape& s
                                                                  Kernel(problem, schedule));
     });
   } else {
-    with_variant<pack_blocks.size()>(schedule.variant, [&](auto variant) {
+    with_variant<pack_blocks_of(kind_of<Scalar>).size()>(schedule.variant, [&](auto variant) {
       using Kernel = PackedKernel<Scalar, decltype(variant)::value>;
       launch_teams<team_threads, team_registers>(label, exec, launch, Kernel(problem, schedule));
     });

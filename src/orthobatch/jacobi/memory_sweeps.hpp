@@ -182,7 +182,7 @@ class MemorySweeps {
         const auto [first, second] = Order::slots(Current, pair);
         rotations[Current][pair] = control.rotate(products[pair], table.states[first], table.states[second]);
       }
-      rotate_rounds<writes ? Current : Pending, Current + 1, End>(table, rotations, control);
+      rotate_rounds<Pending + (writes ? 2 : 0), Current + 1, End>(table, rotations, control);
     }
   }
 

@@ -101,9 +101,9 @@ class RegisterRounds {
     Number products[block / 2];
     ORTHOBATCH_UNROLL
     for (int i = 0; i < block / 2; ++i) {
-      const Number even = lane_product(Order::slots(round, 2 * i));
-      const Number odd = lane_product(Order::slots(round, 2 * i + 1));
-      products[i] = by_parity(even, odd) + from_lane(team_, 1, by_parity(odd, even));
+      const Number first = lane_product(Order::slots(round, 2 * i));
+      const Number second = lane_product(Order::slots(round, 2 * i + 1));
+      products[i] = by_parity(first, second) + from_lane(team_, 1, by_parity(second, first));
     }
     reduce_lanes(team_, products, Sum{}, 2);
     ORTHOBATCH_UNROLL

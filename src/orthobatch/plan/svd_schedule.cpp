@@ -64,12 +64,15 @@ double estimate_cost(ScalarKind scalar, const DeviceLimits& limits, const SvdSch
 
 std::optional<SvdSchedule> packed_schedule(ScalarKind scalar, const SvdShape& shape,
                                            const DeviceLimits& limits) {
-  const auto* row = std::ranges::find_if(
-      pack_blocks, [&](const PackBlock& entry) { return shape.columns <= entry.up_to_columns; });
+  const std::span<const PackBlock> blocks = pack_blocks_of(scalar);
+  const auto variant =
+      std::ranges::count_if(blocks, [&](const PackBlock& row) { return row.from_columns <= shape.columns; }) -
+      1;
   const int width = limits.pack_bytes / static_cast<int>(scalar.real_bytes);
-  if (memory_layout(scalar, shape, width, row->block).bytes > pack_stack_bytes) return std::nullopt;
+  if (memory_layout(scalar, shape, width, blocks[variant].block).bytes > pack_stack_bytes)
+    return std::nullopt;
   return SvdSchedule{.route = SvdRoute::PackedJacobi,
-                     .variant = static_cast<int>(row - pack_blocks.begin()),
+                     .variant = static_cast<int>(variant),
                      .teams = static_cast<int>(divide_up(shape.batch, width)),
                      .matrices = width};
 }

@@ -93,14 +93,18 @@ struct RegisterCosts {
 
 inline constexpr RegisterCosts register_costs{};
 
-/// The columns in a block of the memory kernel on packs. Wider blocks make fewer passes over the matrix, and
-/// pad more.
+/// The columns in a block of the memory kernel on packs. Wider blocks make fewer passes over the matrix, but
+/// pad more, and complex ones outgrow a CPU's registers.
 struct PackBlock {
   int block;
-  int up_to_columns;
+  int from_columns;
 };
 
-inline constexpr std::array pack_blocks{PackBlock{1, 2}, PackBlock{2, 6}, PackBlock{4, 1 << 30}};
+inline constexpr std::array pack_blocks{PackBlock{1, 1}, PackBlock{2, 3}, PackBlock{4, 7}};
+
+constexpr std::span<const PackBlock> pack_blocks_of(ScalarKind scalar) {
+  return std::span(pack_blocks).first(scalar.is_complex ? 2 : 3);
+}
 
 /// A pack lives on its thread's stack. This much holds 64 x 64 complex matrices and their V in 64-byte packs.
 inline constexpr std::size_t pack_stack_bytes = std::size_t{1100} * 1024;
