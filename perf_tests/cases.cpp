@@ -84,6 +84,7 @@ const char* const usage = R"(Options take lists with commas, and every combinati
   --input=random     a family of unit_tests/support/families.cpp
   --peers=all        all (default), none, or the starts of names, such as magma,cusolver
   --samples=7        runs of which the median is reported
+  --checked=100      matrices whose errors are measured; default: 2 to 32, by size
 )";
 
 std::string Case::name() const {
@@ -100,8 +101,9 @@ testing::Jobs Case::jobs() const {
 
 Settings parse_settings(const Words& arguments) {
   std::map<std::string, Words> options{
-      {"--shape", {"targets"}}, {"--batch", {"default"}}, {"--scalar", {"float"}}, {"--job", {"vectors"}},
-      {"--layout", {"column"}}, {"--input", {"random"}},  {"--peers", {"all"}},    {"--samples", {"7"}}};
+      {"--shape", {"targets"}}, {"--batch", {"default"}}, {"--scalar", {"float"}},
+      {"--job", {"vectors"}},   {"--layout", {"column"}}, {"--input", {"random"}},
+      {"--peers", {"all"}},     {"--samples", {"7"}},     {"--checked", {"default"}}};
   for (const std::string& argument : arguments) {
     const std::size_t equals = argument.find('=');
     const auto option = options.find(argument.substr(0, equals));
@@ -117,6 +119,8 @@ Settings parse_settings(const Words& arguments) {
   constexpr bool on_gpu = !std::same_as<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
   Settings settings{.peers = options["--peers"],
                     .samples = positive("--samples", options["--samples"].front())};
+  if (const std::string& word = options["--checked"].front(); word != "default")
+    settings.checked = positive("--checked", word);
   for (const Target& shape : shapes_of(options["--shape"])) {
     const std::size_t batch = on_gpu ? shape.batch : std::max(1, shape.batch / 64);
     std::vector<Case> cases{{.rows = shape.rows, .columns = shape.columns, .batch = batch}};
@@ -149,7 +153,7 @@ Settings parse_settings(const Words& arguments) {
 
 std::vector<testing::Matrix> input_of(const Case& timed) {
   // An odd count, so that teams and packs see ever different sets of neighbours.
-  const std::size_t budget = (timed.input == "random" ? 1 << 19 : 1 << 15) / timed.rows / timed.columns;
+  const std::size_t budget = (timed.input == "random" ? 1 << 19 : 1 << 17) / timed.rows / timed.columns;
   std::vector<testing::Matrix> matrices(std::min(timed.batch, std::min<std::size_t>(budget, 4096) | 1U));
   for (std::size_t seed = 0; seed < matrices.size(); ++seed) {
     matrices[seed] = testing::draw(timed.input, timed.precision, timed.rows, timed.columns, seed);

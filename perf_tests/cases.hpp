@@ -27,6 +27,7 @@ struct Settings {
   std::vector<Case> cases;
   std::vector<std::string> peers;
   int samples = 7;
+  int checked = 0;  ///< Matrices of a batch to check; 0 chooses by their size.
 };
 
 extern const char* const usage;

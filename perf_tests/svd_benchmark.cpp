@@ -11,8 +11,9 @@ namespace {
 
 /// What the libraries of one case share. Google Benchmark runs them one after another, ours first.
 struct Shared {
-  explicit Shared(const Case& timed) : name(timed.name()), input(input_of(timed)) {
-    const std::size_t checked = std::clamp<std::size_t>(4096 / timed.rows / timed.columns, 2, 32);
+  Shared(const Case& timed, int wanted) : name(timed.name()), input(input_of(timed)) {
+    const std::size_t checked =
+        std::max(2, wanted > 0 ? wanted : std::min(4096 / timed.rows / timed.columns, 32));
     for (std::size_t i = 0; i < checked; ++i) {
       indices.push_back(i * (timed.batch - 1) / (checked - 1));
       references.emplace_back(input[indices.back() % input.size()], timed.precision);
@@ -42,8 +43,8 @@ class Table : public benchmark::BenchmarkReporter {
  public:
   bool ReportContext(const Context& /*context*/) override {
     std::printf("Back end: %s. Errors are in eps. A peer's ratio is its time over ours.\n", Exec::name());
-    std::printf("%-64s %10s %7s %8s %6s %6s %8s %8s %8s\n", "case", "ms", "ratio", "target", "limit",
-                "sweeps", "residual", "orthog.", "values");
+    std::printf("%-64s %10s %7s %8s %6s %6s %8s %8s %8s %8s\n", "case", "ms", "ratio", "target", "limit",
+                "sweeps", "residual", "orthog.", "values", "relative");
     return true;
   }
 
@@ -60,7 +61,8 @@ class Table : public benchmark::BenchmarkReporter {
       cell(" %*.4g", "target_ms", 8);
       cell(" %*.2f", "share_of_limit", 6);
       cell(" %*.1f", "sweeps", 6);
-      for (const char* error : {"residual", "orthogonality", "values"}) cell(" %*.3g", error, 8);
+      for (const char* error : {"residual", "orthogonality", "values", "relative_values"})
+        cell(" %*.3g", error, 8);
       std::printf(" %s\n", run.report_label.c_str());
     }
     std::fflush(stdout);
@@ -69,10 +71,10 @@ class Table : public benchmark::BenchmarkReporter {
 
 class Session {
  public:
-  explicit Session(int samples) : samples_(samples) {}
+  explicit Session(const Settings& settings) : samples_(settings.samples), checked_(settings.checked) {}
 
   void time(benchmark::State& state, const Case& timed, const Library& library, bool ours) {
-    if (!shared_ || shared_->name != timed.name()) shared_.emplace(timed);
+    if (!shared_ || shared_->name != timed.name()) shared_.emplace(timed, checked_);
     const std::unique_ptr<Solver> solver = library.make(timed, shared_->input);
     if (solver) solver->restore();
     if (!solver || !solver->run()) return state.SkipWithError("the library doesn't take this case");
@@ -99,7 +101,8 @@ class Session {
                       {"sweeps", sweeps},
                       {"residual", static_cast<double>(errors.residual)},
                       {"orthogonality", static_cast<double>(errors.orthogonality)},
-                      {"values", static_cast<double>(errors.values)}};
+                      {"values", static_cast<double>(errors.values)},
+                      {"relative_values", static_cast<double>(errors.relative_values)}};
     if (!accurate) state.SetLabel("outside our contract");
     if (target > 0 && median > target) state.SetLabel("target missed");
   }
@@ -108,6 +111,7 @@ class Session {
 
  private:
   int samples_;
+  int checked_;
   std::optional<Shared> shared_;
   bool wrong_ = false;
 };
@@ -130,7 +134,7 @@ std::vector<Library> chosen_libraries(const std::vector<std::string>& words) {
 }
 
 int run(const Settings& settings) {
-  Session session(settings.samples);
+  Session session(settings);
   const std::vector<Library> chosen = chosen_libraries(settings.peers);
   for (const Case& timed : settings.cases) {
     for (const Library& library : chosen) {

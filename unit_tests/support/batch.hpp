@@ -48,6 +48,21 @@ Scalar from_entry(const Entry& value) {
   }
 }
 
+/// Matrix i of `target` becomes matrix `indices(i)` of `source`.
+template <class Target, class Source, class Indices>
+struct Gather {
+  Target target;
+  Source source;
+  Indices indices;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t entry) const {
+    const std::size_t column = entry % target.extent(2);
+    const std::size_t row = entry / target.extent(2) % target.extent(1);
+    const std::size_t matrix = entry / target.extent(2) / target.extent(1);
+    target(matrix, row, column) = source(indices(matrix), row, column);
+  }
+};
+
 /// A rank-3 array. Every byte starts as 0xff, so an element that is never written reads as NaN.
 template <class Value, class Memory>
 class Batch {
@@ -73,38 +88,46 @@ class Batch {
         data(), Kokkos::LayoutStride(extents_[0], strides_[0], extents_[1], strides_[1]));
   }
 
-  /// Repeats `matrices` until the batch is full.
-  void write(const std::vector<Matrix>& matrices) const {
-    const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), bytes_);
-    auto* values = reinterpret_cast<Value*>(host.data());
-    for (std::size_t first = 0; first < matrices.size(); ++first) {
-      const Matrix& matrix = matrices[first];
-      for (int j = 0; j < matrix.columns(); ++j) {
-        for (int i = 0; i < matrix.rows(); ++i) {
-          const auto value = from_entry<Value>(matrix(i, j));
-          for (std::size_t index = first; index < extents_[0]; index += matrices.size())
-            values[offset(index, i, j)] = value;
-        }
+  /// Repeats `distinct` until the batch is full.
+  void write(const std::vector<Matrix>& distinct) const {
+    std::vector<std::size_t> sources(extents_[0]);
+    for (std::size_t index = 0; index < sources.size(); ++index) sources[index] = index % distinct.size();
+    const Compact compact("compact", distinct.size(), extents_[1], extents_[2]);
+    const auto host = Kokkos::create_mirror_view(compact);
+    for (std::size_t index = 0; index < distinct.size(); ++index) {
+      const Matrix& matrix = distinct[index];
+      for (int i = 0; i < matrix.rows(); ++i) {
+        for (int j = 0; j < matrix.columns(); ++j) host(index, i, j) = from_entry<Value>(matrix(i, j));
       }
     }
-    Kokkos::deep_copy(bytes_, host);
+    Kokkos::deep_copy(compact, host);
+    gather(matrices(), compact, sources);
   }
 
   [[nodiscard]] std::vector<Matrix> read(const std::vector<std::size_t>& indices) const {
-    const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), bytes_);
-    const auto* values = reinterpret_cast<const Value*>(host.data());
-    std::vector<Matrix> matrices;
-    matrices.reserve(indices.size());
-    for (const std::size_t index : indices) {
-      matrices.push_back(make_matrix(static_cast<int>(extents_[1]), static_cast<int>(extents_[2]),
-                                     [&](int i, int j) { return to_entry(values[offset(index, i, j)]); }));
+    const Compact compact("compact", indices.size(), extents_[1], extents_[2]);
+    gather(compact, matrices(), indices);
+    const auto host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), compact);
+    std::vector<Matrix> result(indices.size());
+    for (std::size_t index = 0; index < indices.size(); ++index) {
+      result[index] = make_matrix(static_cast<int>(extents_[1]), static_cast<int>(extents_[2]),
+                                  [&](int i, int j) { return to_entry(host(index, i, j)); });
     }
-    return matrices;
+    return result;
   }
 
  private:
-  [[nodiscard]] std::size_t offset(std::size_t index, std::size_t row, std::size_t column) const {
-    return index * strides_[0] + row * strides_[1] + column * strides_[2];
+  using Compact = Kokkos::View<Value***, Kokkos::LayoutRight, Memory>;
+
+  template <class Target, class Source>
+  static void gather(const Target& target, const Source& source, const std::vector<std::size_t>& sources) {
+    const Kokkos::View<const std::size_t*, Kokkos::HostSpace> listed(sources.data(), sources.size());
+    const Kokkos::View<std::size_t*, Memory> indices("indices", sources.size());
+    Kokkos::deep_copy(indices, listed);
+    using Policy = Kokkos::RangePolicy<typename Memory::execution_space, Kokkos::IndexType<std::int64_t>>;
+    Kokkos::parallel_for(Policy(0, static_cast<std::int64_t>(target.size())),
+                         Gather<Target, Source, decltype(indices)>{target, source, indices});
+    Kokkos::fence();
   }
 
   [[nodiscard]] std::array<std::size_t, 3> strides_of(Layout layout) const {
