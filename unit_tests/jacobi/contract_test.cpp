@@ -99,11 +99,11 @@ TEST_P(Contract, HoldsOnLongColumnsOfEqualEntries) {
       {precision()});
 }
 
-/// Every rung at its full height, with its smallest and largest team, whether or not a plan would choose it.
+/// Every rung with every team size, whether or not a plan would choose it.
 TEST_P(Contract, HoldsOnEverySchedule) {
   const detail::DeviceLimits limits = runner().limits();
   if (limits.lanes == 1 || runner().whole_team) GTEST_SKIP() << "no register kernels run here";
-  for (const Shape shape : {Shape{2, 2}, {3, 3}, {12, 10}, {32, 9}, {2 * limits.lanes, 5}}) {
+  for (const Shape shape : {Shape{2, 2}, {3, 3}, {8, 7}, {12, 10}, {2 * limits.lanes, 5}}) {
     const std::vector<Matrix> matrices{draw("random", precision(), shape.rows, shape.columns, 0),
                                        draw("zero_rows", precision(), shape.rows, shape.columns, 0),
                                        draw("falling_columns", precision(), shape.rows, shape.columns, 0)};

@@ -28,6 +28,7 @@ template <SupportedScalar Scalar, int Variant>
 struct RegisterKernel {
   static constexpr Rung rung = rungs_of(kind_of<Scalar>)[Variant];
   static constexpr bool has_ring = rung.has_ring();
+  static constexpr bool is_split = rung.groups == Rung::Groups::Split;
 
   RegisterKernel(const JacobiProblem<Scalar>& problem, const SvdSchedule& schedule)
       : task{problem, register_layout(kind_of<Scalar>, problem.shape, rungs_of(kind_of<Scalar>)[Variant],
@@ -37,7 +38,7 @@ struct RegisterKernel {
   ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* scratch) const {
     using Lanes = FixedLanes<Team, rung.lanes>;
     const Lanes lanes{team};
-    const RegisterSeat<Lanes> seat{lanes, task.layout, scratch, has_ring ? task.layout.groups : 1};
+    const RegisterSeat<Lanes> seat{lanes, task.layout, scratch, has_ring ? task.layout.groups : 1, is_split};
     RegisterJacobi<Scalar, rung, Lanes>(task, seat, team_index).run();
   }
 

@@ -16,12 +16,16 @@ ORTHOBATCH_INLINE RealOf<Number> larger_power(const RealOf<Number>& largest, con
   return larger(largest, magnitude(map_parts(entry, power)));
 }
 
-/// Where a matrix's largest entry is put: as high as leaves its squared Frobenius norm 2^30 below overflow.
-/// That leaves the most room for small columns, whatever the largest one is.
+/// How many powers of two a scaled matrix's squared Frobenius norm stays below overflow.
+template <std::floating_point Float>
+inline constexpr int headroom_bits = sizeof(Float) == 4 ? 30 : 100;
+
+/// Where a matrix's largest entry is put: as high as the headroom allows. That leaves the most room for small
+/// columns, whatever the largest one is.
 template <std::floating_point Float>
 Float scaling_target(int rows, int columns) {
   const auto parts = 2 * static_cast<std::uint64_t>(rows) * static_cast<std::uint64_t>(columns);
-  const int headroom = 30 + static_cast<int>(std::bit_width(parts));
+  const int headroom = headroom_bits<Float> + static_cast<int>(std::bit_width(parts));
   return std::ldexp(Float{1}, (Limits<Float>::exponent_bias + 1 - headroom) / 2 - 1);
 }
 

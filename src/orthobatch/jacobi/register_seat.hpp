@@ -14,12 +14,14 @@ struct RegisterSeat {
   const Team& team;
   const RegisterLayout& layout;
   std::byte* scratch;
-  int groups;  ///< Of one matrix. A constant in the kernels that have one.
+  int groups;        ///< Of one matrix. A constant in the kernels that have one.
+  bool in_lockstep;  ///< Makes the team iterate as one, so that the choice of barrier is a constant.
   int matrix = groups == 1 ? team.group() : team.group() / groups;  ///< Within the team.
   int group = team.group() - matrix * groups;                       ///< Within the matrix.
-  /// No matrix straddles two warps if the threads of one are a power of two, or the team is one warp.
-  bool within_warp =
-      ((groups & (groups - 1)) == 0 ? groups : team.groups()) * team.lanes() <= team.warp_width();
+  /// Whether each warp can iterate on its own matrices without the others. None straddles two warps if its
+  /// threads are a power of two, or the team is one warp.
+  bool within_warp = !in_lockstep && ((groups & (groups - 1)) == 0 ? groups : team.groups()) * team.lanes() <=
+                                         team.warp_width();
 
   template <class Value>
   [[nodiscard]] ORTHOBATCH_INLINE Value* at(int offset = 0) const {
@@ -40,8 +42,12 @@ struct RegisterSeat {
     }
   }
 
-  /// Whether any thread of the matrix votes yes. Across warps it goes through the buffer, which may still be
-  /// being read, and is left free.
+  /// Whether any of the threads that iterate together votes yes: the warp's, or else the team's.
+  [[nodiscard]] ORTHOBATCH_INLINE bool any_in_step(bool vote) const {
+    return within_warp ? team.ballot(vote) != 0 : team.any(vote);
+  }
+
+  /// Whether any thread of the matrix votes yes. The buffer must be free, and is left free.
   [[nodiscard]] ORTHOBATCH_INLINE bool any_in_matrix(bool vote) const {
     const int threads = groups * team.lanes();
     if (threads == 1) return vote;
@@ -49,9 +55,9 @@ struct RegisterSeat {
       const std::uint64_t own = ~std::uint64_t{0} >> (64 - threads) << (matrix * threads % team.warp_width());
       return (team.ballot(vote) & own) != 0;
     }
+    if (groups == team.groups()) return team.any(vote);
     float votes[1] = {vote ? 1.0F : 0.0F};
     reduce_lanes(team, votes, Largest{});
-    team.barrier();
     return reduce_groups(votes[0], Largest{}) > 0;
   }
 

@@ -21,7 +21,7 @@ class RegisterSweeps {
   ORTHOBATCH_INLINE RegisterSweeps(const RegisterSeat<Team>& seat, Column (&columns)[slots])
       : seat_(seat), columns_(columns) {}
 
-  /// Makes the columns orthogonal. Returns whether the sweep cap came first.
+  /// Makes the columns orthogonal. Returns whether the sweep cap came first. Ends with a barrier.
   ORTHOBATCH_INLINE bool run(const JacobiProblem<Scalar>& problem) {
     bool active = true;
     for (int sweeps = 0;; ++sweeps) {
@@ -31,11 +31,13 @@ class RegisterSweeps {
       } else {
         freeze_collapsed();
       }
-      if (!seat_.team.any(active) || sweeps == problem.settings.max_sweeps) return active;
+      if (!seat_.any_in_step(active) || sweeps == problem.settings.max_sweeps) break;
       SweepControl<Real> control(problem.settings, active);
       sweep(control, active);
       active = seat_.any_in_matrix(control.unsettled());
     }
+    seat_.team.barrier();
+    return active;
   }
 
  private:
@@ -96,6 +98,7 @@ class RegisterSweeps {
       for (int group = 0; group < seat_.groups; ++group) size = larger(size, sizes_of(group)[row]);
       row_sizes()[row] = size;
     }
+    seat_.team.barrier();
   }
 
   ORTHOBATCH_INLINE void freeze_collapsed() {
@@ -103,7 +106,7 @@ class RegisterSweeps {
     ORTHOBATCH_UNROLL
     for (int slot = 0; slot < slots; ++slot)
       suspected |= collapse_.suspects(columns_[slot].state.squared_norm);
-    if (!seat_.team.any(suspected)) return;
+    if (!seat_.any_in_step(suspected)) return;
 
     const Real* sizes = row_sizes();
     Real signals[slots] = {};
@@ -138,7 +141,7 @@ class RegisterSweeps {
   /// chain that finds a rotation. A finished matrix's columns stay put, so that the order of its equal values
   /// doesn't depend on how long its neighbours take.
   ORTHOBATCH_INLINE void turn_ring(Table& table, bool active) {
-    constexpr int steps_between_lifts = (rounds_between_lifts - Table::Order::inner) / Table::block;
+    constexpr int steps_between_lifts = (rounds_between_lifts<Real> - Table::Order::inner) / Table::block;
     RingExchange<Column, rung, Team> ring(seat_, columns_);
     const int steps = 2 * seat_.groups - 1;
     for (int step = 0; step < steps;) {
@@ -154,6 +157,7 @@ class RegisterSweeps {
       table.gather_states();
       lift_weights();
     }
+    seat_.sync_matrix();
   }
 
   ORTHOBATCH_INLINE void lift_weights() {

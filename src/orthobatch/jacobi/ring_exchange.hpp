@@ -103,9 +103,7 @@ class RingExchange {
 
   template <int First, int End>
   ORTHOBATCH_INLINE void read() const {
-    // A split ring's matrices span warps anyway, and a choice of barrier would put a branch between its
-    // halves.
-    split ? seat_.team.barrier() : seat_.sync_matrix();
+    seat_.sync_matrix();
     const Chunk<Real>* incoming = place();
     ORTHOBATCH_UNROLL
     for (int chunk = First; chunk < End; ++chunk) {

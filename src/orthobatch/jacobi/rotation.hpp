@@ -3,7 +3,7 @@
 #pragma once
 
 #include "orthobatch/backend/rough.hpp"
-#include "orthobatch/core/number.hpp"
+#include "orthobatch/core/scaling.hpp"
 
 namespace orthobatch::detail {
 
@@ -102,7 +102,8 @@ class SweepControl {
 /// Each rotation may halve a weight, and the stored column grows to match. The scaling target leaves room for
 /// weights down to this, and `rounds_between_lifts` rotations more.
 inline constexpr float least_weight = 0x1p-10F;
-inline constexpr int rounds_between_lifts = 19;
+template <std::floating_point Float>
+inline constexpr int rounds_between_lifts = headroom_bits<Float> - 11;
 
 /// Lifts a weight that is too low to [1/4, 1]. Returns the power of two by which its stored column must be
 /// multiplied.

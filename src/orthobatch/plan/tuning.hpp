@@ -28,6 +28,8 @@ inline constexpr auto for_float = std::to_array<Rung>({
     {Ring, 4, 16, 0, any, 128},   {Ring, 4, 16,  4, any, 168},
     {Ring, 6, 24, 0, any, 255},   {Ring, 4, 16, 16, any, 255},
     {Ring, 4, 32, 0, any, 255},   {Ring, 4, 16, 16, 2,   255},
+                                  {Ring, 6, 12, 12, 4,   255},
+                                  {Ring, 4, 16, 16, 4,   255},
 });
 
 inline constexpr auto for_double = std::to_array<Rung>({
@@ -39,7 +41,8 @@ inline constexpr auto for_double = std::to_array<Rung>({
     {Ring, 6, 12, 0, any, 255},   {Ring, 6,  6, 6, 4,   255},
     {Ring, 4, 16, 0, any, 255},   {Ring, 4,  8, 8, any, 255},
     {Ring, 4, 16, 0, 4,   255},   {Ring, 4, 16, 4, any, 255},
-    {Ring, 4, 16, 0, 4,   255, shares},  {Ring, 4, 6, 6, 4, 168, shares},
+                                  {Ring, 4,  8, 8, 4,   255},
+                                  {Ring, 4,  8, 8, 8,   255},
 });
 
 inline constexpr auto for_complex_float = std::to_array<Rung>({
@@ -50,7 +53,6 @@ inline constexpr auto for_complex_float = std::to_array<Rung>({
     {Ring, 4,  8, 0, any, 128},   {Ring, 6,  6, 6, any, 255},
     {Ring, 6, 12, 0, any, 255},   {Ring, 4,  8, 8, any, 255},
     {Ring, 4, 16, 0, any, 255},   {Ring, 4,  8, 2, 8,   168, shares},
-    {Ring, 4, 16, 0, 4, 168},  {Ring, 4,  8, 2, 8,   128, shares},
 });
 
 inline constexpr auto for_complex_double = std::to_array<Rung>({
@@ -59,7 +61,7 @@ inline constexpr auto for_complex_double = std::to_array<Rung>({
     {One,  4, 4, 0, any, 168},           {One,   4, 4, 4, any, 255},
     {One,  6, 6, 0, any, 255},           {One,   6, 3, 3, any, 255},
     {Ring, 6, 6, 0, any, 255},           {Ring,  4, 4, 4, any, 255},
-    {Ring, 4, 8, 0, any, 255},           {Ring,  4, 8, 2, any, 255},
+    {Ring, 4, 8, 0, any, 255},           {Ring,  4, 8, 2, 8,   255, shares},
     {Ring, 4, 8, 0, 8,   255, shares},   {Ring,  4, 3, 3, any, 168, shares},
                                          {Split, 6, 3, 3, 16,  255},
                                          {Split, 4, 4, 4, 16,  255, !shares, 256},
@@ -83,8 +85,8 @@ struct RegisterCosts {
   double exchange = 1.5;         ///< Moving one real to the next group.
   double split = 1.1;            ///< The factor for a split ring.
   double any_lanes = 1.06;       ///< The factor for a rung whose lanes aren't known at compile time.
-  double each_warp = 0.015;      ///< The share by which each warp slows its team's barriers.
-  double each_team = 0.05;       ///< The share that starting a team adds to one warp's work.
+  double each_warp = 0.005;      ///< The share by which each warp slows its team's barriers.
+  double each_team = 0.015;      ///< The share that starting a team adds to one warp's work.
   /// The share of a GPU's resident threads beyond which it gains no more speed.
   double threads_to_fill = 0.125;
   /// The warps that a multiprocessor holds, times their threads' registers.
