@@ -1,7 +1,11 @@
 add_library(orthobatch
   orthobatch/arguments/checks.cpp
+  orthobatch/arguments/cluster_checks.cpp
   orthobatch/arguments/overlap.cpp
+  orthobatch/arguments/qr_checks.cpp
   orthobatch/arguments/svd_checks.cpp
+  orthobatch/plan/pass_planner.cpp
+  orthobatch/plan/qr_schedule.cpp
   orthobatch/plan/svd_schedule.cpp)
 add_library(Orthobatch::orthobatch ALIAS orthobatch)
 
@@ -14,9 +18,11 @@ foreach(space IN LISTS spaces)
   configure_file(orthobatch/batched/limits_instance.cpp.in instances/limits_${space}.cpp @ONLY)
   target_sources(orthobatch PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/instances/limits_${space}.cpp)
   foreach(scalar IN LISTS ORTHOBATCH_SCALARS)
-    string(MAKE_C_IDENTIFIER "svd_${space}_${scalar}" name)
-    configure_file(orthobatch/batched/svd_instance.cpp.in instances/${name}.cpp @ONLY)
-    target_sources(orthobatch PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/instances/${name}.cpp)
+    foreach(family svd qr)
+      string(MAKE_C_IDENTIFIER "${family}_${space}_${scalar}" name)
+      configure_file(orthobatch/batched/${family}_instance.cpp.in instances/${name}.cpp @ONLY)
+      target_sources(orthobatch PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/instances/${name}.cpp)
+    endforeach()
   endforeach()
 endforeach()
 

@@ -1,5 +1,8 @@
 // Orthobatch: batched matrix factorisations on Kokkos Views. This header is the whole public interface.
 #pragma once
 
+#include "orthobatch/cluster.hpp"
+#include "orthobatch/qr.hpp"
+#include "orthobatch/qr_plan.hpp"
 #include "orthobatch/svd.hpp"
 #include "orthobatch/svd_plan.hpp"

@@ -31,9 +31,8 @@ void svd_once(std::string_view routine, const Exec& exec, const A& a, const U& u
 /// \param s       (batch, k), real. Receives the singular values in descending order.
 /// \param vh      (batch, k, n) or (batch, n, n).
 /// \param status  (batch) of `Status`.
-/// \throws std::invalid_argument if extents disagree, an output overlaps another argument or an option is out
-/// of
-///         range; nothing has been written then.
+/// \throws std::invalid_argument if extents disagree, an output overlaps another argument or an option is
+///         out of range; nothing has been written then.
 template <class Exec, class A, class U, class S, class Vh, class StatusView>
 void svd(const Exec& exec, const A& a, const U& u, const S& s, const Vh& vh, const StatusView& status,
          const SvdOptions& options = {}) {

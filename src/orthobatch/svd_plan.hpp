@@ -60,9 +60,14 @@ class SvdPlan {
           const SvdOptions& options = {}, Workspace ownership = Workspace::Owned)
       : SvdPlan(Exec(), batch, m, n, left, right, options, ownership) {}
 
-  [[nodiscard]] SvdRoute route() const { return planned_.schedule().route; }
-  /// The level-0 scratch of each team.
-  [[nodiscard]] std::size_t scratch_bytes() const { return planned_.schedule().scratch_bytes; }
+  [[nodiscard]] SvdRoute route() const {
+    return planned_.schedule().reduction ? SvdRoute::QrJacobi : planned_.schedule().route;
+  }
+  /// The most level-0 scratch that a team takes.
+  [[nodiscard]] std::size_t scratch_bytes() const {
+    const detail::SvdSchedule& schedule = planned_.schedule();
+    return std::max(schedule.scratch_bytes, schedule.reduction ? schedule.reduction->scratch_bytes : 0);
+  }
   [[nodiscard]] std::size_t workspace_bytes() const { return planned_.schedule().workspace_bytes; }
 
   /// Uses `memory`, a contiguous View of `workspace_bytes()` or more, from now on. The caller keeps it alive.

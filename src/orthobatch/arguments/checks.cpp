@@ -1,8 +1,11 @@
 #include "orthobatch/arguments/checks.hpp"
 
+#include <algorithm>
+#include <sstream>
 #include <stdexcept>
 
 #include "orthobatch/arguments/overlap.hpp"
+#include "orthobatch/core/limits.hpp"
 
 namespace orthobatch::detail {
 namespace {
@@ -51,6 +54,29 @@ void require_count(std::string_view routine, std::string_view name, std::int64_t
   if (value >= 0 && value <= limit) return;
   refuse(routine, std::string(name) + " is " + std::to_string(value) + ", but must be from 0 to " +
                       std::to_string(limit));
+}
+
+void require_option(std::string_view routine, bool valid, std::string_view name, double value,
+                    std::string_view rule) {
+  if (valid) return;
+  std::ostringstream reason;
+  reason << name << " is " << value << ", but must be " << rule;
+  refuse(routine, reason.str());
+}
+
+void require_sizes(std::string_view routine, std::int64_t batch, std::int64_t rows, std::int64_t columns) {
+  require_count(routine, "batch", batch, max_batch);
+  require_count(routine, "m", rows, max_long_side);
+  require_count(routine, "n", columns, max_long_side);
+  require_count(routine, "min(m, n)", std::min(rows, columns), max_short_side);
+}
+
+void require_input(std::string_view routine, const Array& input, const Array::Extents& planned) {
+  if (input.first_axis == 1 && planned[0] != 1) {
+    refuse(routine, std::string(input.name) + " is a single matrix, but the plan's batch is " +
+                        std::to_string(planned[0]));
+  }
+  require_extents(routine, input, "m, n", planned);
 }
 
 void require_disjoint(std::string_view routine, const Array& input,

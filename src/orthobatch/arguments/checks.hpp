@@ -18,6 +18,14 @@ void require_extents(std::string_view routine, const Array& array, std::string_v
 
 void require_count(std::string_view routine, std::string_view name, std::int64_t value, std::int64_t limit);
 
+void require_option(std::string_view routine, bool valid, std::string_view name, double value,
+                    std::string_view rule);
+
+/// The batch, m and n must lie within the library's limits.
+void require_sizes(std::string_view routine, std::int64_t batch, std::int64_t rows, std::int64_t columns);
+
+void require_input(std::string_view routine, const Array& input, const Array::Extents& planned);
+
 /// No output may overlap itself, another output or the input. Every array that has elements must have memory.
 void require_disjoint(std::string_view routine, const Array& input,
                       std::initializer_list<const Array*> outputs);

@@ -2,20 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <sstream>
 
 #include "orthobatch/arguments/checks.hpp"
 
 namespace orthobatch::detail {
 namespace {
-
-void require_option(std::string_view routine, bool valid, std::string_view name, double value,
-                    std::string_view rule) {
-  if (valid) return;
-  std::ostringstream reason;
-  reason << name << " is " << value << ", but must be " << rule;
-  refuse(routine, reason.str());
-}
 
 void require_job(std::string_view routine, std::string_view name, SvdVectors job) {
   require_option(routine, job == SvdVectors::None || job == SvdVectors::Thin || job == SvdVectors::All, name,
@@ -43,10 +34,7 @@ void require_presence(std::string_view routine, const Array& factor, SvdVectors 
 }  // namespace
 
 void check_request(std::string_view routine, const SvdRequest& request) {
-  require_count(routine, "batch", request.batch, max_batch);
-  require_count(routine, "m", request.rows, max_long_side);
-  require_count(routine, "n", request.columns, max_long_side);
-  require_count(routine, "min(m, n)", std::min(request.rows, request.columns), max_short_side);
+  require_sizes(routine, request.batch, request.rows, request.columns);
   require_job(routine, "the job for U", request.left);
   require_job(routine, "the job for Vh", request.right);
 
@@ -77,10 +65,7 @@ void check_arguments(std::string_view routine, const SvdRequest& request, const 
   const auto& [a, u, s, vh, status] = arguments;
   const auto& [batch, rows, columns, left, right, options] = request;
   const std::int64_t thin = std::min(rows, columns);
-  if (a.first_axis == 1 && batch != 1) {
-    refuse(routine, "A is a single matrix, but the plan's batch is " + std::to_string(batch));
-  }
-  require_extents(routine, a, "m, n", {batch, rows, columns});
+  require_input(routine, a, {batch, rows, columns});
   require_presence(routine, u, left);
   require_presence(routine, vh, right);
   const bool all_left = left == SvdVectors::All;

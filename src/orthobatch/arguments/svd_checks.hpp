@@ -6,14 +6,7 @@
 #include "orthobatch/arguments/array.hpp"
 #include "orthobatch/core/svd_problem.hpp"
 
-namespace orthobatch {
-
-/// The largest batch, the largest max(m, n) and the largest min(m, n) of a call.
-inline constexpr std::int64_t max_batch = (std::int64_t{1} << 31U) - 1;
-inline constexpr std::int64_t max_long_side = std::int64_t{1} << 30U;
-inline constexpr std::int64_t max_short_side = std::int64_t{1} << 20U;
-
-namespace detail {
+namespace orthobatch::detail {
 
 /// What a plan is built for, in the user's terms.
 struct SvdRequest {
@@ -42,5 +35,4 @@ SvdRequest infer_request(std::string_view routine, const SvdArguments& arguments
 void check_arguments(std::string_view routine, const SvdRequest& request, const SvdArguments& arguments,
                      const Array& workspace);
 
-}  // namespace detail
-}  // namespace orthobatch
+}  // namespace orthobatch::detail

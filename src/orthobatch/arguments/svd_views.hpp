@@ -11,30 +11,18 @@ template <class Exec, class A, class U, class S, class Vh, class StatusView>
 constexpr bool valid_svd_views() {
   constexpr int rank = rank_of<A>;
   constexpr bool never = rank > 99;
-  if constexpr (!CompiledSpace<Exec>) {
-    static_assert(never, "orthobatch::svd: exec must be the default or the default host execution space.");
-  } else if constexpr (rank != 2 && rank != 3) {
-    static_assert(never, "orthobatch::svd: A must be a View of rank 3 (a batch) or 2 (one matrix).");
-  } else if constexpr (!SupportedScalar<ScalarOf<A>>) {
-    static_assert(never, "orthobatch::svd: A must hold float, double or a Kokkos::complex of either.");
+  if constexpr (!valid_call<Exec, A, U, S, Vh, StatusView>()) {
+    return false;
   } else if constexpr (!OmittedOrOfRank<U, rank> || !OmittedOrOfRank<Vh, rank>) {
     static_assert(never, "orthobatch::svd: U and Vh must each be none or a View of A's rank.");
-  } else if constexpr (!OmittedOrOfRank<S, rank - 1> || !OmittedOrOfRank<StatusView, rank - 2>) {
-    static_assert(never,
-                  "orthobatch::svd: S must be a View with one index fewer than A, and status with two.");
+  } else if constexpr (!OmittedOrOfRank<S, rank - 1>) {
+    static_assert(never, "orthobatch::svd: S must be a View with one index fewer than A.");
   } else if constexpr (!OmittedOrWritable<U, ScalarOf<A>> || !OmittedOrWritable<Vh, ScalarOf<A>>) {
     static_assert(never, "orthobatch::svd: U and Vh must hold A's scalar type, not const.");
   } else if constexpr (!OmittedOrWritable<S, RealOf<ScalarOf<A>>>) {
     static_assert(never, "orthobatch::svd: S must hold the real type of A's scalar, not const.");
-  } else if constexpr (!OmittedOrWritable<StatusView, Status>) {
-    static_assert(never, "orthobatch::svd: status must hold orthobatch::Status, not const.");
-  } else if constexpr (!AllReachable<Exec, A, U, S, Vh, StatusView>) {
-    static_assert(never,
-                  "orthobatch::svd: exec cannot reach a View's memory space; copy it or pass another exec.");
-  } else if constexpr (!AllStrided<A, U, S, Vh, StatusView>) {
-    static_assert(never, "orthobatch::svd: every View must have LayoutLeft, LayoutRight or LayoutStride.");
   } else {
-    return true;
+    return valid_status<StatusView, rank>();
   }
   return false;
 }

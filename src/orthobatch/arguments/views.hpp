@@ -5,6 +5,8 @@
 #include <concepts>
 
 #include "orthobatch/arguments/array.hpp"
+#include "orthobatch/core/scalars.hpp"
+#include "orthobatch/core/status.hpp"
 
 namespace orthobatch {
 
@@ -56,6 +58,38 @@ concept AllReachable = (OmittedOrReachable<T, Exec> && ...);
 
 template <class... T>
 concept AllStrided = (OmittedOrStrided<T> && ...);
+
+/// The rules of every routine, for its matrices and its other arguments. Reports the first that is broken.
+template <class Exec, class A, class... Others>
+constexpr bool valid_call() {
+  constexpr int rank = rank_of<A>;
+  constexpr bool never = rank > 99;
+  if constexpr (!CompiledSpace<Exec>) {
+    static_assert(never, "orthobatch: exec must be the default or the default host execution space.");
+  } else if constexpr (rank != 2 && rank != 3) {
+    static_assert(never, "orthobatch: A must be a View of rank 3 (a batch) or 2 (one matrix).");
+  } else if constexpr (!SupportedScalar<ScalarOf<A>>) {
+    static_assert(never, "orthobatch: A must hold float, double or a Kokkos::complex of either.");
+  } else if constexpr (!((Omitted<Others> || View<Others>)&&...)) {
+    static_assert(never, "orthobatch: each array must be a View, or none where it is not wanted.");
+  } else if constexpr (!AllReachable<Exec, A, Others...>) {
+    static_assert(never,
+                  "orthobatch: exec cannot reach a View's memory space; copy it or pass another exec.");
+  } else if constexpr (!AllStrided<A, Others...>) {
+    static_assert(never, "orthobatch: every View must have LayoutLeft, LayoutRight or LayoutStride.");
+  } else {
+    return true;
+  }
+  return false;
+}
+
+template <class StatusView, int MatrixRank>
+constexpr bool valid_status() {
+  constexpr bool valid = OmittedOrOfRank<StatusView, MatrixRank - 2> && OmittedOrWritable<StatusView, Status>;
+  static_assert(valid,
+                "orthobatch: status must be a View of orthobatch::Status with two indices fewer than A.");
+  return valid;
+}
 
 inline Array describe(std::string_view name, None /*omitted*/, bool /*batched*/) { return {.name = name}; }
 

@@ -66,6 +66,20 @@ void launch_teams(const std::string& label, const Exec& exec, const LaunchShape&
   }
 }
 
+/// `launch_teams` as a value, for which tests substitute one that emulates the teams.
+template <class Exec>
+struct Launcher {
+  static constexpr bool on_gpu = is_gpu<Exec>;
+
+  const std::string& label;
+  const Exec& exec;
+
+  template <int Threads, int Registers, class Kernel>
+  void launch(const LaunchShape& shape, const Kernel& kernel) const {
+    launch_teams<Threads, Registers>(label, exec, shape, kernel);
+  }
+};
+
 template <class Exec>
 DeviceLimits device_limits(const Exec& exec) {
   if constexpr (is_gpu<Exec>) {

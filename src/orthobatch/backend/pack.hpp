@@ -1,5 +1,7 @@
-// A real number of several matrices at once, in one SIMD register of a CPU.
+// A real number of several matrices, or of several rows of one, in one SIMD register of a CPU.
 #pragma once
+
+#include <utility>
 
 #include "orthobatch/backend/real.hpp"
 
@@ -69,6 +71,10 @@ class Pack {
   ORTHOBATCH_PACK_INLINE explicit Pack(Values values) : values_(values) {}
   ORTHOBATCH_PACK_INLINE explicit Pack(Bits bits) : values_(cast_bits<Values>(bits)) {}
   [[nodiscard]] ORTHOBATCH_PACK_INLINE Bits bits() const { return cast_bits<Bits>(values_); }
+  template <int Distance, int... Index>
+  [[nodiscard]] ORTHOBATCH_PACK_INLINE Pack exchanged(std::integer_sequence<int, Index...>) const {
+    return Pack(Values{values_[Index ^ Distance]...});
+  }
 
  public:
   static constexpr int width = pack_bytes / sizeof(Float);
@@ -108,6 +114,23 @@ class Pack {
   }
   friend ORTHOBATCH_PACK_INLINE Pack quick_square_root(Pack x) { return square_root(x); }
   friend ORTHOBATCH_PACK_INLINE Pack quick_reciprocal(Pack x) { return Pack(Float{1}) / x; }
+
+  /// Combines all elements, and puts the result in each.
+  template <int Distance = width / 2, class Combine>
+  [[nodiscard]] ORTHOBATCH_PACK_INLINE Pack folded(const Combine& combine) const {
+    const Pack pairs = combine(*this, exchanged<Distance>(std::make_integer_sequence<int, width>{}));
+    if constexpr (Distance > 1) {
+      return pairs.template folded<Distance / 2>(combine);
+    } else {
+      return pairs;
+    }
+  }
+  /// 0, 1, 2 and so on.
+  static ORTHOBATCH_PACK_INLINE Pack indices() {
+    Values values;
+    for (int i = 0; i < width; ++i) values[i] = static_cast<Float>(i);
+    return Pack(values);
+  }
 
   friend ORTHOBATCH_PACK_INLINE Float element(const Pack& x, int matrix) { return x.values_[matrix]; }
   friend ORTHOBATCH_PACK_INLINE void set_element(Pack& x, int matrix, Float value) {

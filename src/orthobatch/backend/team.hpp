@@ -89,6 +89,18 @@ struct FixedLanes : Team {
   [[nodiscard]] ORTHOBATCH_INLINE int lanes() const { return Lanes > 0 ? Lanes : Team::lanes(); }
 };
 
+/// One group of a team, as a team of its own. The group must be a whole warp.
+template <LaneTeam Team>
+struct WarpTeam : Team {
+  static ORTHOBATCH_INLINE int group() { return 0; }
+  static ORTHOBATCH_INLINE int groups() { return 1; }
+  [[nodiscard]] ORTHOBATCH_INLINE bool any(bool vote) const {
+    barrier();
+    return Team::ballot(vote) != 0;
+  }
+  ORTHOBATCH_INLINE void barrier() const { Team::sync_lanes(); }
+};
+
 template <class Exec>
 inline constexpr bool is_gpu = !std::same_as<typename Exec::memory_space, Kokkos::HostSpace>;
 

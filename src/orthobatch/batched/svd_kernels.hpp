@@ -1,25 +1,14 @@
 // What each team of each route does, built from a schedule. Tests run these on emulated teams.
 #pragma once
 
-#include <type_traits>
-#include <utility>
-
 #include "orthobatch/backend/launch.hpp"
+#include "orthobatch/batched/variants.hpp"
 #include "orthobatch/jacobi/memory_jacobi.hpp"
 #include "orthobatch/jacobi/register_jacobi.hpp"
 #include "orthobatch/plan/svd_schedule.hpp"
-#include "orthobatch/plan/tuning.hpp"
+#include "orthobatch/plan/svd_tuning.hpp"
 
 namespace orthobatch::detail {
-
-/// Calls `use(std::integral_constant<int, variant>)`, which turns a table's row into a template argument.
-template <int Count, class Use>
-void with_variant(int variant, const Use& use) {
-  [&]<int... Row>(std::integer_sequence<int, Row...>) {
-    ((variant == Row ? use(std::integral_constant<int, Row>{}) : void()), ...);
-  }
-  (std::make_integer_sequence<int, Count>{});
-}
 
 template <SupportedScalar Scalar>
 inline constexpr int rung_count = static_cast<int>(rungs_of(kind_of<Scalar>).size());
@@ -38,7 +27,8 @@ struct RegisterKernel {
   ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* scratch) const {
     using Lanes = FixedLanes<Team, rung.lanes>;
     const Lanes lanes{team};
-    const RegisterSeat<Lanes> seat{lanes, task.layout, scratch, has_ring ? task.layout.groups : 1, is_split};
+    const RegisterSeat<Lanes> seat{{lanes, scratch, has_ring ? task.layout.groups : 1, is_split},
+                                   task.layout};
     RegisterJacobi<Scalar, rung, Lanes>(task, seat, team_index).run();
   }
 
@@ -85,6 +75,30 @@ struct TeamKernel {
   std::byte* workspace;
   int teams;
 };
+
+/// `Launcher` has `on_gpu`, and `launch<Threads, Registers>(shape, kernel)`.
+template <SupportedScalar Scalar, class Launcher>
+void run_jacobi(const Launcher& launcher, const SvdSchedule& schedule, const SvdShape& shape,
+                const SvdArrays<Scalar>& arrays, const SvdOptions& options, std::byte* workspace) {
+  const JacobiProblem<Scalar> problem{shape, arrays, jacobi_settings<RealOf<Scalar>>(shape, options)};
+  const auto teams = static_cast<int>(at_most(divide_up(shape.batch, schedule.matrices), schedule.teams));
+  const LaunchShape launch{teams, schedule.groups, schedule.lanes, static_cast<int>(schedule.scratch_bytes)};
+  if (schedule.route == SvdRoute::TeamJacobi) {
+    launcher.template launch<team_threads, team_registers>(launch,
+                                                           TeamKernel<Scalar>(problem, schedule, workspace));
+  } else if constexpr (Launcher::on_gpu) {
+    with_variant<rung_count<Scalar>>(schedule.variant, [&](auto variant) {
+      using Kernel = RegisterKernel<Scalar, decltype(variant)::value>;
+      launcher.template launch<Kernel::rung.threads, Kernel::rung.registers>(launch,
+                                                                             Kernel(problem, schedule));
+    });
+  } else {
+    with_variant<pack_blocks_of(kind_of<Scalar>).size()>(schedule.variant, [&](auto variant) {
+      launcher.template launch<1, 1>(launch,
+                                     PackedKernel<Scalar, decltype(variant)::value>(problem, schedule));
+    });
+  }
+}
 
 /// Matrices without columns: a full basis is the identity. One call writes one of a matrix's basis vectors,
 /// or its status.

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "orthobatch/batched/qr_launch.hpp"
 #include "orthobatch/batched/svd_kernels.hpp"
 #include "orthobatch/batched/svd_launch.hpp"
 
@@ -20,23 +21,13 @@ void launch_svd(const Exec& exec, const SvdSchedule& schedule, const SvdShape& s
     return;
   }
 
-  const JacobiProblem<Scalar> problem{shape, arrays, jacobi_settings<RealOf<Scalar>>(shape, options)};
-  const LaunchShape launch{schedule.teams, schedule.groups, schedule.lanes,
-                           static_cast<int>(schedule.scratch_bytes)};
-  if (schedule.route == SvdRoute::TeamJacobi) {
-    launch_teams<team_threads, team_registers>(label, exec, launch,
-                                               TeamKernel<Scalar>(problem, schedule, workspace));
-  } else if constexpr (is_gpu<Exec>) {
-    with_variant<rung_count<Scalar>>(schedule.variant, [&](auto variant) {
-      using Kernel = RegisterKernel<Scalar, decltype(variant)::value>;
-      launch_teams<Kernel::rung.threads, Kernel::rung.registers>(label, exec, launch,
-                                                                 Kernel(problem, schedule));
-    });
+  const auto jacobi = [&](const SvdShape& part, const SvdArrays<Scalar>& part_arrays) {
+    run_jacobi(Launcher<Exec>{label, exec}, schedule, part, part_arrays, options, workspace);
+  };
+  if (schedule.reduction) {
+    launch_tall_svd<Scalar>(exec, *schedule.reduction, shape, arrays, workspace, std::cref(jacobi));
   } else {
-    with_variant<pack_blocks_of(kind_of<Scalar>).size()>(schedule.variant, [&](auto variant) {
-      using Kernel = PackedKernel<Scalar, decltype(variant)::value>;
-      launch_teams<team_threads, team_registers>(label, exec, launch, Kernel(problem, schedule));
-    });
+    jacobi(shape, arrays);
   }
 }
 

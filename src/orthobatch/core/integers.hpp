@@ -23,6 +23,11 @@ ORTHOBATCH_INLINE constexpr Integer at_most(Integer count, std::type_identity_t<
   return count < limit ? count : limit;
 }
 
+template <std::integral Integer>
+ORTHOBATCH_INLINE constexpr Integer at_least(Integer count, std::type_identity_t<Integer> limit) {
+  return count > limit ? count : limit;
+}
+
 /// Hands out aligned offsets into a block of scratch or workspace.
 class ByteCursor {
  public:

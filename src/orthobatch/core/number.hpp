@@ -31,7 +31,7 @@ template <class Real>
 using MaskOf = typename RealTraits<Real>::Mask;
 
 template <class Number>
-ORTHOBATCH_INLINE Number from_real(FloatOf<RealOf<Number>> value) {
+ORTHOBATCH_INLINE Number from_real(const RealOf<Number>& value) {
   if constexpr (RealNumber<Number>) {
     return value;
   } else {
@@ -81,6 +81,45 @@ ORTHOBATCH_INLINE Number add_product(const Number& sum, const Number& a, const N
   } else {
     return {sum.real + a.real * b.real - a.imaginary * b.imaginary,
             sum.imaginary + a.real * b.imaginary + a.imaginary * b.real};
+  }
+}
+
+template <class Real>
+ORTHOBATCH_INLINE Complex<Real> operator*(const Complex<Real>& a, const Complex<Real>& b) {
+  return {a.real * b.real - a.imaginary * b.imaginary, a.real * b.imaginary + a.imaginary * b.real};
+}
+
+template <class Real>
+ORTHOBATCH_INLINE Complex<Real> select(const MaskOf<Real>& mask, const Complex<Real>& if_set,
+                                       const Complex<Real>& otherwise) {
+  return {select(mask, if_set.real, otherwise.real), select(mask, if_set.imaginary, otherwise.imaginary)};
+}
+
+template <class Number>
+ORTHOBATCH_INLINE RealOf<Number> real_part(const Number& x) {
+  if constexpr (RealNumber<Number>) {
+    return x;
+  } else {
+    return x.real;
+  }
+}
+
+template <class Number>
+ORTHOBATCH_INLINE Number with_real_part(const Number& x, const RealOf<Number>& real) {
+  if constexpr (RealNumber<Number>) {
+    return real;
+  } else {
+    return {real, x.imaginary};
+  }
+}
+
+/// 1 / x, for an x whose square is normal.
+template <class Number>
+ORTHOBATCH_INLINE Number reciprocal(const Number& x) {
+  if constexpr (RealNumber<Number>) {
+    return quick_reciprocal(x);
+  } else {
+    return conjugate(x) * quick_reciprocal(x.real * x.real + x.imaginary * x.imaginary);
   }
 }
 

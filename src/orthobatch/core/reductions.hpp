@@ -47,22 +47,22 @@ ORTHOBATCH_INLINE void reduce_lanes(const Team& team, Number (&values)[Count], c
 
 /// How many terms a running sum may take before it is added to the total. About sqrt(terms), which keeps
 /// the error of a long column of equal entries near sqrt(terms) eps and not terms eps.
-ORTHOBATCH_INLINE int summation_block(int terms) {
-  int block = 64;
+ORTHOBATCH_INLINE int summation_block(int terms, int least) {
+  int block = least;
   while (block * block < terms && block < 32768) block *= 2;
   return block;
 }
 
 /// Sums over the rows of a group's column: `add(row, sums)` adds one row's terms to `Count` sums.
 /// Lane l visits rows l, l + lanes, and so on. Collective, as `reduce_lanes` is.
-template <LaneTeam Team, class Number, int Count, class Add>
+template <int LeastBlock = 64, LaneTeam Team, class Number, int Count, class Add>
 ORTHOBATCH_INLINE void sum_rows(const Team& team, int rows, Number (&totals)[Count], const Add& add) {
   const auto sum_block = [&](int first, int end, Number(&sums)[Count]) ORTHOBATCH_INLINE_LAMBDA {
     ORTHOBATCH_UNROLL
     for (int i = 0; i < Count; ++i) sums[i] = from_real<Number>(0);
     for (int row = first + team.lane(); row < end; row += team.lanes()) add(row, sums);
   };
-  const int span = summation_block(rows / team.lanes()) * team.lanes();
+  const int span = summation_block(rows / team.lanes(), LeastBlock) * team.lanes();
   sum_block(0, at_most(rows, span), totals);
   for (int first = span; first < rows; first += span) {
     Number sums[Count];

@@ -1,6 +1,7 @@
 // Strided descriptors of users' data. They let one compiled kernel serve every layout.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 
 #include "orthobatch/backend/macros.hpp"
@@ -32,6 +33,19 @@ struct BatchReference {
     return {data + matrix * matrix_stride, row_stride, column_stride};
   }
   [[nodiscard]] BatchReference transposed() const { return {data, matrix_stride, column_stride, row_stride}; }
+  /// The part of the batch that starts at this element.
+  [[nodiscard]] ORTHOBATCH_INLINE BatchReference from(std::int64_t matrix, int row = 0,
+                                                      int column = 0) const {
+    return {wanted() ? &(*this)[matrix](row, column) : nullptr, matrix_stride, row_stride, column_stride};
+  }
+  /// The diagonals, as vectors.
+  [[nodiscard]] BatchReference diagonal() const {
+    return {data, matrix_stride, row_stride + column_stride, 0};
+  }
+  template <std::same_as<const Value> Constant>
+  ORTHOBATCH_INLINE operator BatchReference<Constant>() const {
+    return {data, matrix_stride, row_stride, column_stride};
+  }
 };
 
 }  // namespace orthobatch::detail

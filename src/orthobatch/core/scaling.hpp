@@ -49,7 +49,7 @@ ORTHOBATCH_INLINE MatrixScale<Real> choose_scale(const Real& largest, FloatOf<Re
   const auto finite = largest < Real(Limits<Float>::infinity);
   // The factor must be representable. A matrix that small has no entry whose scaled square underflows.
   const Real bounded = larger(largest, Real(target * Limits<Float>::smallest_normal));
-  return {finite, select(finite, Real(target) / bounded, Real(1))};
+  return {finite, select(finite, power_reciprocal(bounded * Real(1 / target)), Real(1))};
 }
 
 /// The power of two that brings a column's largest entry to [1, 2), for a sum of squares that can't

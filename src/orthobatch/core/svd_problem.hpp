@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "orthobatch/core/limits.hpp"
 #include "orthobatch/core/references.hpp"
 #include "orthobatch/core/scalars.hpp"
 #include "orthobatch/core/status.hpp"
@@ -25,7 +26,7 @@ struct SvdOptions {
   /// The vectors of values up to `zero_multiplier` eps S(0) are replaced by a fresh orthonormal completion.
   double zero_multiplier = 0;
   /// A batch whose workspace would be larger is worked through in parts. One matrix's is always granted.
-  std::size_t max_workspace_bytes = std::size_t{1} << 31U;
+  std::size_t max_workspace_bytes = default_max_workspace_bytes;
 };
 
 namespace detail {
@@ -38,6 +39,11 @@ struct SvdShape {
   int left_columns = 0;  ///< 0, `columns` or `rows`.
   bool with_right = false;
 };
+
+/// The shape of the SVD of the R factors of a part of the batch.
+inline SvdShape reduced_shape(const SvdShape& shape, std::int64_t batch) {
+  return {batch, shape.columns, shape.columns, shape.left_columns > 0 ? shape.columns : 0, shape.with_right};
+}
 
 /// input = left diag(values) right^T, where `right` is columns x columns. The plain transpose makes the wide
 /// case a swap of `left` and `right`, with nothing to conjugate.

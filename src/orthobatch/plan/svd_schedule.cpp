@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "orthobatch/jacobi/memory_layout.hpp"
-#include "orthobatch/plan/tuning.hpp"
+#include "orthobatch/plan/svd_tuning.hpp"
 
 namespace orthobatch::detail {
 namespace {
@@ -135,15 +135,36 @@ SvdSchedule team_schedule(ScalarKind scalar, const SvdShape& shape, const Device
           .workspace_bytes = teams * layout.bytes};
 }
 
+std::optional<SvdSchedule> on_chip_schedule(ScalarKind scalar, const SvdShape& shape,
+                                            const DeviceLimits& limits) {
+  if (limits.pack_bytes > 0) return packed_schedule(scalar, shape, limits);
+  const std::vector<SvdSchedule> schedules = register_schedules(scalar, shape, limits);
+  return schedules.empty() ? std::nullopt : std::optional(schedules.front());
+}
+
+std::optional<SvdSchedule> reducing_schedule(const PassPlanner& planner, const SvdShape& shape,
+                                             std::size_t max_workspace_bytes) {
+  if (planner.tile_rows(shape.columns) == 0) return std::nullopt;
+  const QrSchedule reduction = schedule_reduction(planner, shape, max_workspace_bytes);
+  std::optional<SvdSchedule> schedule =
+      on_chip_schedule(planner.scalar, reduced_shape(shape, reduction.matrices), planner.limits);
+  if (!schedule) return std::nullopt;
+  schedule->workspace_bytes = reduction.workspace_bytes;
+  schedule->reduction = reduction;
+  return schedule;
+}
+
 SvdSchedule schedule_svd(ScalarKind scalar, const SvdShape& shape, const DeviceLimits& limits,
                          std::size_t max_workspace_bytes) {
   if (shape.batch == 0 || shape.columns == 0) return {};
-  if (limits.pack_bytes > 0) {
-    if (const auto packed = packed_schedule(scalar, shape, limits)) return *packed;
-  } else if (const auto schedules = register_schedules(scalar, shape, limits); !schedules.empty()) {
-    return schedules.front();
+  std::optional<SvdSchedule> schedule = on_chip_schedule(scalar, shape, limits);
+  const bool tall = shape.columns <= most_reduced_columns && shape.rows > most_reduced_columns;
+  const bool pays = shape.columns >= least_reduced_columns && shape.rows >= reduced_aspect * shape.columns;
+  if (tall && (!schedule || pays || shape.left_columns > shape.columns)) {
+    if (auto reducing = reducing_schedule(default_planner(scalar, limits), shape, max_workspace_bytes))
+      return *reducing;
   }
-  return team_schedule(scalar, shape, limits, max_workspace_bytes);
+  return schedule ? *schedule : team_schedule(scalar, shape, limits, max_workspace_bytes);
 }
 
 }  // namespace orthobatch::detail

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "orthobatch/backend/device_limits.hpp"
 #include "orthobatch/core/svd_problem.hpp"
+#include "orthobatch/plan/qr_schedule.hpp"
 
 namespace orthobatch {
 
@@ -14,6 +16,7 @@ enum class SvdRoute {
   RegisterJacobi,  ///< On a GPU, with the matrices in registers.
   PackedJacobi,    ///< On a CPU, with several matrices to a SIMD register.
   TeamJacobi,      ///< Any size, with a team to a matrix and the matrix in a workspace.
+  QrJacobi,        ///< Tall and wide shapes: the tree of QR, and one of the first two on R.
 };
 
 namespace detail {
@@ -28,6 +31,8 @@ struct SvdSchedule {
   int tile_columns = 0;
   std::size_t scratch_bytes = 0;
   std::size_t workspace_bytes = 0;
+  /// If given, it comes first and has the workspace, and the rest describes the kernel that takes R.
+  std::optional<QrSchedule> reduction;
 };
 
 /// The shape that kernels see. `Thin` and `All` become the same job where their shapes coincide.
@@ -40,6 +45,14 @@ std::vector<SvdSchedule> register_schedules(ScalarKind scalar, const SvdShape& s
 /// The whole-team route, which takes any shape that is not empty.
 SvdSchedule team_schedule(ScalarKind scalar, const SvdShape& shape, const DeviceLimits& limits,
                           std::size_t max_workspace_bytes);
+
+/// The route with the matrices on chip, where one holds the shape.
+std::optional<SvdSchedule> on_chip_schedule(ScalarKind scalar, const SvdShape& shape,
+                                            const DeviceLimits& limits);
+
+/// The route through QR, where the tree and a kernel on chip both hold R.
+std::optional<SvdSchedule> reducing_schedule(const PassPlanner& planner, const SvdShape& shape,
+                                             std::size_t max_workspace_bytes);
 
 SvdSchedule schedule_svd(ScalarKind scalar, const SvdShape& shape, const DeviceLimits& limits,
                          std::size_t max_workspace_bytes);

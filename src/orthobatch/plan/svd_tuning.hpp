@@ -111,6 +111,12 @@ constexpr std::span<const PackBlock> pack_blocks_of(ScalarKind scalar) {
 /// A pack lives on its thread's stack. This much holds 64 x 64 complex matrices and their V in 64-byte packs.
 inline constexpr std::size_t pack_stack_bytes = std::size_t{1100} * 1024;
 
+/// A matrix with more rows than `most_reduced_columns`, but not more columns, may go through QR first. It
+/// does if no kernel on chip holds it, or if it has this many columns and this many times more rows.
+inline constexpr int most_reduced_columns = 64;
+inline constexpr int least_reduced_columns = 8;
+inline constexpr int reduced_aspect = 3;
+
 /// The whole-team kernel.
 inline constexpr int team_block = 2;
 inline constexpr int team_threads = 256;

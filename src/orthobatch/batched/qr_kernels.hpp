@@ -1,0 +1,111 @@
+// What each team of a pass or a chore does. Tests run these on emulated teams.
+#pragma once
+
+#include "orthobatch/backend/launch.hpp"
+#include "orthobatch/batched/qr_launch.hpp"
+#include "orthobatch/batched/variants.hpp"
+#include "orthobatch/householder/memory_pass.hpp"
+#include "orthobatch/householder/register_pass.hpp"
+#include "orthobatch/plan/qr_program.hpp"
+
+namespace orthobatch::detail {
+
+template <SupportedScalar Scalar, int Variant>
+struct RegisterPassKernel {
+  static constexpr QrRung rung = qr_rungs_of(kind_of<Scalar>)[Variant];
+
+  template <LaneTeam Team>
+  ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* scratch) const {
+    using Lanes = FixedLanes<Team, rung.lanes>;
+    const Lanes lanes{team};
+    RegisterPass<Scalar, rung, Lanes>(task, lanes, team_index, scratch).run();
+  }
+
+  RegisterPassTask<Scalar> task;
+};
+
+template <SupportedScalar Scalar, Packing packing>
+struct MemoryPassKernel {
+  using Real = Pack<RealOf<Scalar>>;
+  using Number = NumberOf<Scalar, Real>;
+  static constexpr MemoryBlocking blocking = cpu_blocking(kind_of<Scalar>, sizeof(Real), packing);
+
+  KOKKOS_INLINE_FUNCTION void operator()(const SoloTeam& team, int team_index, std::byte* /*scratch*/) const {
+    with_stack_memory(stack_numbers(pass.shape.tile_rows, split.columns, blocking) * sizeof(Number),
+                      [&](std::byte* memory) {
+                        MemoryPass<Scalar, Real, blocking>(pass, part_of(pass, split, team_index), team,
+                                                           reinterpret_cast<Number*>(memory))
+                            .run();
+                      });
+  }
+
+  Pass<Scalar> pass;
+  PassSplit split;
+};
+
+template <Chore Work>
+struct ChoreKernel {
+  template <LaneTeam Team>
+  ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* /*scratch*/) const {
+    do_chore(team, chore, batch, team_index, teams);
+  }
+
+  Work chore;
+  std::int64_t batch;
+  int teams;
+};
+
+/// The `StepSink` that makes kernels. `Launcher` has `on_gpu`, and `launch<Threads, Registers>(shape,
+/// kernel)`.
+template <SupportedScalar Scalar, class Launcher>
+struct KernelSink {
+  Launcher launcher;
+  DeviceLimits limits;
+
+  void operator()(const Pass<Scalar>& pass, const PassSchedule& schedule) const {
+    const QrLayout& layout = schedule.layout;
+    if constexpr (Launcher::on_gpu) {
+      with_variant<qr_rungs_of(kind_of<Scalar>).size()>(schedule.variant, [&](auto variant) {
+        using Kernel = RegisterPassKernel<Scalar, decltype(variant)::value>;
+        launcher.template launch<Kernel::rung.threads, Kernel::rung.registers>(
+            {schedule.teams, layout.groups * layout.split.matrices, Kernel::rung.lanes, layout.bytes},
+            Kernel{{pass, layout}});
+      });
+    } else {
+      with_variant<2>(schedule.variant, [&](auto variant) {
+        using Kernel = MemoryPassKernel<Scalar, static_cast<Packing>(decltype(variant)::value)>;
+        launcher.template launch<1, 1>({schedule.teams, 1, 1, 0}, Kernel{pass, layout.split});
+      });
+    }
+  }
+
+  template <Chore Work>
+  void operator()(const Work& chore, std::int64_t batch) const {
+    const std::int64_t items = batch * chore.items();
+    const bool crowded = Work::crew == Crew::Warp || items * chore_threads > limits.concurrency;
+    const int groups =
+        Launcher::on_gpu ? (crowded ? crowded_chore_threads : chore_threads) / limits.lanes : 1;
+    const auto teams =
+        static_cast<int>(at_most(divide_up(items, Work::crew == Crew::Warp ? groups : 1), 1 << 30));
+    launcher.template launch<chore_threads, chore_registers>({teams, groups, limits.lanes, 0},
+                                                             ChoreKernel<Work>{chore, batch, teams});
+  }
+};
+
+template <SupportedScalar Scalar, class Launcher>
+void run_qr(const Launcher& launcher, const QrSchedule& schedule, const QrShape& shape,
+            const QrArrays<Scalar>& arrays, std::byte* workspace) {
+  for_parts<Scalar>(schedule, shape.batch, workspace,
+                    KernelSink<Scalar, Launcher>{launcher, schedule.planner.limits},
+                    [&](auto& steps, std::int64_t first) { emit_qr(steps, first, shape, arrays); });
+}
+
+template <SupportedScalar Scalar, class Launcher>
+void run_tall_svd(const Launcher& launcher, const QrSchedule& schedule, const SvdShape& shape,
+                  const SvdArrays<Scalar>& arrays, std::byte* workspace, const SquareSvd<Scalar>& jacobi) {
+  for_parts<Scalar>(
+      schedule, shape.batch, workspace, KernelSink<Scalar, Launcher>{launcher, schedule.planner.limits},
+      [&](auto& steps, std::int64_t first) { emit_tall_svd(steps, first, shape, arrays, jacobi); });
+}
+
+}  // namespace orthobatch::detail

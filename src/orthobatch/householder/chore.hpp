@@ -1,0 +1,63 @@
+// Chores are the small kernels between passes. They work in place in memory, on a few of the entries.
+#pragma once
+
+#include "orthobatch/core/operand.hpp"
+#include "orthobatch/core/reductions.hpp"
+
+namespace orthobatch::detail {
+
+/// Who does one item of a chore.
+enum class Crew { Warp, Team };
+
+/// Each matrix has `items()` items, and `(team, matrix, item)` does one. The team's groups are whole warps.
+template <class Type>
+concept Chore = requires(const Type& chore, const SoloTeam& team) {
+  { Type::crew } -> std::convertible_to<Crew>;
+  { chore.items() } -> std::same_as<std::int64_t>;
+  chore(team, std::int64_t{}, std::int64_t{});
+};
+
+/// Does this team's share of a batch's items. It has no barrier of its own.
+template <LaneTeam Team, Chore Work>
+ORTHOBATCH_INLINE void do_chore(const Team& team, const Work& chore, std::int64_t batch = 1,
+                                int team_index = 0, int teams = 1) {
+  const std::int64_t items = chore.items();
+  const std::int64_t crews = Work::crew == Crew::Warp ? team.groups() : 1;
+  const std::int64_t first = team_index * crews + (Work::crew == Crew::Warp ? team.group() : 0);
+  for (std::int64_t index = first; index < batch * items; index += teams * crews) {
+    if constexpr (Work::crew == Crew::Warp) {
+      chore(WarpTeam<Team>{team}, index / items, index % items);
+    } else {
+      chore(team, index / items, index % items);
+    }
+  }
+}
+
+/// Calls `visit(index)` for this lane's share of a range.
+template <LaneTeam Team, class Visit>
+ORTHOBATCH_INLINE void over_lanes(const Team& team, int first, int end, const Visit& visit) {
+  for (int index = first + team.lane(); index < end; index += team.lanes()) visit(index);
+}
+
+template <LaneTeam Team, class Visit>
+ORTHOBATCH_INLINE void over_groups(const Team& team, int first, int end, const Visit& visit) {
+  for (int index = first + team.group(); index < end; index += team.groups()) visit(index);
+}
+
+/// Combines `start` and `value(index)` over a range, in every lane. `combine` must ignore repeats.
+template <LaneTeam Team, class Real, class Combine, class Value>
+ORTHOBATCH_INLINE Real extreme_of(const Team& team, int count, Real start, const Combine& combine,
+                                  const Value& value) {
+  constexpr int chains = 4;  // Keeps several loads in flight.
+  Real results[chains] = {start, start, start, start};
+  for (int first = team.lane(); first < count; first += chains * team.lanes()) {
+    ORTHOBATCH_UNROLL
+    for (int i = 0; i < chains; ++i)
+      results[i] = combine(results[i], value(at_most(first + i * team.lanes(), count - 1)));
+  }
+  Real result[1] = {combine(combine(results[0], results[1]), combine(results[2], results[3]))};
+  reduce_lanes(team, result, combine);
+  return result[0];
+}
+
+}  // namespace orthobatch::detail

@@ -1,0 +1,147 @@
+// A matrix that takes several passes keeps one scale for each column from the first pass to the last.
+// Otherwise an intermediate result could overflow, or be rounded to a subnormal, where the final one isn't.
+#pragma once
+
+#include "orthobatch/householder/chore.hpp"
+#include "orthobatch/householder/pass.hpp"
+#include "orthobatch/householder/reflector.hpp"
+
+namespace orthobatch::detail {
+
+/// Writes the `column_factor` of each column of each tile.
+template <SupportedScalar Scalar>
+struct FindScales {
+  using Real = RealOf<Scalar>;
+  static constexpr Crew crew = Crew::Warp;
+
+  Operand<const Scalar> matrices;
+  BatchReference<Real> scales;
+
+  [[nodiscard]] ORTHOBATCH_INLINE std::int64_t items() const {
+    return std::int64_t{matrices.tiles()} * matrices.columns;
+  }
+
+  template <LaneTeam Team>
+  ORTHOBATCH_INLINE void operator()(const Team& team, std::int64_t matrix, std::int64_t item) const {
+    const auto tile = static_cast<int>(item / matrices.columns);
+    const auto column = static_cast<int>(item % matrices.columns);
+    const MatrixReference<const Scalar> entries = matrices.tile(matrix, tile, column);
+    const Real largest = extreme_of(team, matrices.rows_in(tile), Real{0}, Largest{}, [&](int row) {
+      return larger_power(Real{0}, to_number(entries(row, 0)));
+    });
+    if (team.lane() == 0) scales[matrix](tile, column) = column_factor(largest);
+  }
+};
+
+enum class Scaling {
+  EachColumn,
+  ExtremeColumns,  ///< The others get 1, which spares a pass over them.
+  WholeMatrix,
+};
+
+/// Chooses each column's factor from its tiles' ones. All are NaN for a matrix that isn't finite.
+template <std::floating_point Real>
+struct JoinScales {
+  static constexpr Crew crew = Crew::Team;
+  static constexpr Real moderate = static_cast<Real>(sizeof(Real) == 4 ? 0x1p64 : 0x1p512);
+
+  Operand<const Real> scales;
+  BatchReference<Real> factors;
+  Scaling scaling;
+
+  static ORTHOBATCH_INLINE std::int64_t items() { return 1; }
+
+  template <LaneTeam Team>
+  ORTHOBATCH_INLINE void operator()(const Team& team, std::int64_t matrix, std::int64_t /*item*/) const {
+    constexpr Real none = Limits<Real>::largest;
+    const MatrixReference<Real> own = factors[matrix];
+    over_groups(team, 0, scales.columns, [&](int column) {
+      const Real least = extreme_of(team, scales.rows, none, Smallest{},
+                                    [&](int tile) { return scales[matrix](tile, column); });
+      if (team.lane() == 0) own(column, 0) = least;
+    });
+    team.barrier();
+    const Real least =
+        extreme_of(team, scales.columns, none, Smallest{}, [&](int column) { return own(column, 0); });
+    team.barrier();
+    for (int column = thread_index(team); column < scales.columns; column += thread_count(team)) {
+      const Real factor = scaling == Scaling::WholeMatrix ? least : own(column, 0);
+      const bool spared = scaling == Scaling::ExtremeColumns && factor > column_target<Real> / moderate &&
+                          factor < column_target<Real> * moderate;
+      own(column, 0) = factor_or_nan(least > 0, spared ? Real{1} : factor);
+    }
+  }
+};
+
+/// Brings each column to its factor. The target may be the source, and its tiles only divide the work.
+template <SupportedScalar Scalar>
+struct ApplyScales {
+  using Real = RealOf<Scalar>;
+  static constexpr Crew crew = Crew::Warp;
+
+  Operand<const Scalar> source;
+  Operand<Scalar> target;
+  BatchReference<const Real> factors;
+  BatchReference<const Real> applied;  ///< If given, what each tile of the source is scaled by now.
+
+  [[nodiscard]] ORTHOBATCH_INLINE std::int64_t items() const {
+    return std::int64_t{target.tiles()} * target.columns;
+  }
+
+  template <LaneTeam Team>
+  ORTHOBATCH_INLINE void operator()(const Team& team, std::int64_t matrix, std::int64_t item) const {
+    const auto part = static_cast<int>(item / target.columns);
+    const auto column = static_cast<int>(item % target.columns);
+    const Real factor = factors[matrix](column, 0);
+    if (factor == 1 && !applied.wanted() && source.data.data == target.data.data) return;
+    const int first = part * target.tile_rows;
+    over_lanes(team, first, first + target.rows_in(part), [&](int row) {
+      const Real ratio = applied.wanted()
+                             ? factor * power_reciprocal(applied[matrix](row / source.tile_rows, column))
+                             : factor;
+      target[matrix](row, column) = to_scalar<Scalar>(to_number(source[matrix](row, column)) * ratio);
+    });
+  }
+};
+
+/// Undoes the factors, and reports how the matrix ended.
+template <SupportedScalar Scalar>
+struct RemoveScales {
+  using Real = RealOf<Scalar>;
+  static constexpr Crew crew = Crew::Team;
+
+  Operand<Scalar> matrices;
+  BatchReference<const Real> factors;
+  int reflectors;
+  bool triangular;  ///< Whether only R is scaled.
+  BatchReference<Status> status;
+  bool reports_ok = true;
+
+  static ORTHOBATCH_INLINE std::int64_t items() { return 1; }
+
+  template <LaneTeam Team>
+  ORTHOBATCH_INLINE void operator()(const Team& team, std::int64_t matrix, std::int64_t /*item*/) const {
+    const MatrixReference<Scalar> entries = matrices[matrix];
+    const bool finite = matrices.columns == 0 || factors[matrix](0, 0) > 0;
+    bool scaled = false;
+    for (int column = thread_index(team); column < matrices.columns; column += thread_count(team))
+      scaled |= factors[matrix](column, 0) != 1;
+    bool overflows = false;
+    over_groups(team, 0, team.any(scaled) && finite ? matrices.columns : 0, [&](int column) {
+      const Real factor = factors[matrix](column, 0);
+      if (factor == 1) return;
+      const int rows = triangular ? at_most(matrices.rows, column + 1) : matrices.rows;
+      const Real size = extreme_of(team, rows, Real{0}, Largest{},
+                                   [&](int row) { return magnitude(to_number(entries(row, column))); });
+      const Unscaling<Real> undo = unscaling(factor, size, reflectors);
+      overflows |= undo.overflows;
+      team.sync_lanes();
+      over_lanes(team, 0, rows, [&](int row) { entries(row, column) *= undo.multiplier; });
+    });
+    const Status result = status_of(finite, team.any(overflows));
+    if (status.wanted() && thread_index(team) == 0 && (reports_ok || result != Status::Ok))
+      status[matrix](0, 0) = result;
+  }
+};
+
+}  // namespace orthobatch::detail

@@ -1,0 +1,153 @@
+// From the tree's explicit Q back to LAPACK's format (Ballard, Demmel, Grigori, Jacquelin, Nguyen and
+// Solomonik, "Reconstructing Householder vectors from tall-skinny QR"). With a diagonal of signs S, the LU
+// factorisation Q - S = V U needs no pivoting. V holds the reflectors, tau is -diag(U) S, and R becomes S R.
+#pragma once
+
+#include "orthobatch/householder/chore.hpp"
+#include "orthobatch/householder/reflector.hpp"
+
+namespace orthobatch::detail {
+
+/// Replaces Q's top square by its part of V and U.
+template <SupportedScalar Scalar>
+struct EliminateTop {
+  using Number = NumberOf<Scalar>;
+  static constexpr Crew crew = Crew::Team;
+
+  Operand<Scalar> top;
+
+  static ORTHOBATCH_INLINE std::int64_t items() { return 1; }
+
+  template <LaneTeam Team>
+  ORTHOBATCH_INLINE void operator()(const Team& team, std::int64_t matrix, std::int64_t /*item*/) const {
+    const MatrixReference<Scalar> entries = top[matrix];
+    const int order = top.columns;
+    // The sign keeps the pivot's real part at 1 or more in size.
+    const auto pivot = [&](int step) {
+      const Number entry = to_number(entries(step, step));
+      return with_real_part(entry, real_part(entry) + sign_of(entry));
+    };
+    for (int step = 0; step + 1 < order; ++step) {
+      const Number inverse = reciprocal(pivot(step));
+      over_groups(team, step + 1, order, [&](int column) {
+        const Number weight = -(inverse * to_number(entries(step, column)));
+        over_lanes(team, step + 1, order, [&](int row) {
+          entries(row, column) = to_scalar<Scalar>(
+              add_product(to_number(entries(row, column)), to_number(entries(row, step)), weight));
+        });
+      });
+      team.barrier();
+    }
+    over_groups(team, 0, order, [&](int column) {
+      const Number own = pivot(column);
+      team.sync_lanes();
+      over_lanes(team, column, order, [&](int row) {
+        entries(row, column) =
+            to_scalar<Scalar>(row == column ? own : to_number(entries(row, column)) * reciprocal(own));
+      });
+    });
+  }
+};
+
+/// Multiplies rows by the inverse of U. Their tiles only divide the work.
+template <SupportedScalar Scalar>
+struct SolveRows {
+  using Number = NumberOf<Scalar>;
+  static constexpr Crew crew = Crew::Warp;
+
+  Operand<Scalar> rows;
+  BatchReference<const Scalar> top;
+
+  [[nodiscard]] ORTHOBATCH_INLINE std::int64_t items() const { return rows.tiles(); }
+
+  template <LaneTeam Team>
+  ORTHOBATCH_INLINE void operator()(const Team& team, std::int64_t matrix, std::int64_t item) const {
+    const MatrixReference<Scalar> entries = rows.tile(matrix, static_cast<int>(item));
+    const MatrixReference<const Scalar> upper = top[matrix];
+    const int count = rows.rows_in(static_cast<int>(item));
+    for (int column = 0; column < rows.columns; ++column) {
+      const Number inverse = reciprocal(to_number(upper(column, column)));
+      over_lanes(team, 0, count, [&](int row) {
+        Number rest = to_number(entries(row, column));
+        for (int before = 0; before < column; ++before)
+          rest = add_product(rest, -to_number(entries(row, before)), to_number(upper(before, column)));
+        entries(row, column) = to_scalar<Scalar>(rest * inverse);
+      });
+    }
+  }
+};
+
+/// Writes the top square of the packed factors, and tau. `top` may be that square.
+template <SupportedScalar Scalar>
+struct PackTop {
+  using Number = NumberOf<Scalar>;
+  using Real = RealOf<Scalar>;
+  static constexpr Crew crew = Crew::Team;
+
+  Operand<Scalar> first_tile;
+  BatchReference<Scalar> taus;
+  BatchReference<const Scalar> top;
+  BatchReference<Scalar> root;  ///< The tree's R, which is used up.
+  /// The other tiles' solved seeds. Their columns are zero where those tiles' reflectors are.
+  Operand<const Scalar> other_seeds;
+
+  static ORTHOBATCH_INLINE std::int64_t items() { return 1; }
+
+  template <LaneTeam Team>
+  ORTHOBATCH_INLINE void operator()(const Team& team, std::int64_t matrix, std::int64_t /*item*/) const {
+    const int order = first_tile.columns;
+    over_groups(team, 0, order, [&](int index) {
+      const Number pivot = to_number(top[matrix](index, index));
+      const Number tau = pivot * sign_of(pivot);
+      // A reflector that only negates its row is left out, as in LAPACK.
+      const bool idle = real_part(tau) > Real{1.5} && magnitude(with_real_part(tau, Real{0})) == 0 &&
+                        has_no_tail(team, matrix, index);
+      if (team.lane() == 0) taus[matrix](index, 0) = idle ? Scalar{} : to_scalar<Scalar>(tau);
+      const Real sign = idle ? sign_of(pivot) : -sign_of(pivot);
+      over_lanes(team, index, order, [&](int column) { root[matrix](index, column) *= sign; });
+    });
+    team.barrier();
+    over_groups(team, 0, order, [&](int column) {
+      over_lanes(team, 0, order, [&](int row) {
+        first_tile[matrix](row, column) = row > column ? top[matrix](row, column) : root[matrix](row, column);
+      });
+    });
+  }
+
+  template <LaneTeam Team>
+  [[nodiscard]] ORTHOBATCH_INLINE bool has_no_tail(const Team& team, std::int64_t matrix, int column) const {
+    const auto is_zero = [&](const BatchReference<const Scalar>& part, int first, int end) {
+      return extreme_of(team, end - first, Real{0}, Largest{}, [&](int row) {
+               return magnitude(to_number(part[matrix](first + row, column)));
+             }) == 0;
+    };
+    return is_zero(top, column + 1, first_tile.columns) &&
+           is_zero(first_tile.data, first_tile.columns, first_tile.rows) &&
+           is_zero(other_seeds.data, 0, other_seeds.rows);
+  }
+};
+
+/// Writes R on its own, with zeros below and its rows' signs chosen to leave the diagonal non-negative.
+template <SupportedScalar Scalar>
+struct CopyTriangle {
+  using Real = RealOf<Scalar>;
+  static constexpr Crew crew = Crew::Warp;
+
+  BatchReference<const Scalar> packed;
+  Operand<Scalar> triangle;
+
+  [[nodiscard]] ORTHOBATCH_INLINE std::int64_t items() const { return triangle.columns; }
+
+  template <LaneTeam Team>
+  ORTHOBATCH_INLINE void operator()(const Team& team, std::int64_t matrix, std::int64_t item) const {
+    const auto column = static_cast<int>(item);
+    const MatrixReference<const Scalar> source = packed[matrix];
+    const Real zero = factor_or_nan(absolute(real_part(to_number(source(0, 0)))) >= 0, Real{0});
+    over_lanes(team, 0, triangle.rows, [&](int row) {
+      triangle[matrix](row, column) =
+          row > column ? Scalar{zero} : source(row, column) * sign_of(to_number(source(row, row)));
+    });
+  }
+};
+
+}  // namespace orthobatch::detail

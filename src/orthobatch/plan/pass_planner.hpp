@@ -1,0 +1,45 @@
+// Chooses the kernel for one pass, and says how much one team can hold.
+#pragma once
+
+#include <cstdint>
+
+#include "orthobatch/backend/device_limits.hpp"
+#include "orthobatch/core/scalars.hpp"
+
+namespace orthobatch::detail {
+
+struct PassShape;
+struct PassSchedule;
+
+/// Tests shrink these, to take every route with small matrices.
+struct QrTuning {
+  int tallest;           ///< The most rows that one team takes.
+  int tile_rows;         ///< Of a tile of a taller matrix, unless its columns need more.
+  int panel;             ///< The columns that a blocked QR factors at once.
+  int least_panel;       ///< Where a team can't hold this many columns, a panel goes through the tree.
+  int widest = 1 << 30;  ///< The most columns that one team takes.
+  int warps = 2;         ///< The team that small matrices aim for.
+  int chunk_bits = 2;
+  int block_threads = 128;    ///< The team that a pass over many columns aims for.
+  std::uint32_t rungs = ~0U;  ///< A bit for each row of the rung table that may be used.
+};
+
+/// What the elements of a CPU's SIMD pack are.
+enum class Packing { Matrices, Rows };
+
+struct PassPlanner {
+  ScalarKind scalar;
+  DeviceLimits limits;
+  QrTuning tuning;
+
+  /// The most columns of this height that one team holds. It is 0 for a height that needs tiles.
+  [[nodiscard]] int widest(int rows) const;
+
+  /// The height of the tiles for this many columns: at least twice as many rows, or 0 if no team holds that.
+  [[nodiscard]] int tile_rows(int columns) const;
+
+  /// With `whole`, one team takes all columns, which must be no more than `widest`.
+  [[nodiscard]] PassSchedule schedule(const PassShape& shape, bool whole) const;
+};
+
+}  // namespace orthobatch::detail

@@ -1,0 +1,41 @@
+// What a call of the QR family needs. These are pure functions of their arguments.
+#pragma once
+
+#include <cstddef>
+
+#include "orthobatch/core/qr_problem.hpp"
+#include "orthobatch/core/svd_problem.hpp"
+#include "orthobatch/plan/pass_planner.hpp"
+
+namespace orthobatch {
+
+enum class QrRoute {
+  Empty,    ///< There is nothing to compute.
+  OnChip,   ///< A team holds whole columns in registers, or a CPU thread in its cache. It has no workspace.
+  Blocked,  ///< A panel of reflectors at a time, with several teams to a matrix.
+  Tree,     ///< The matrix, or some of its panels, go through the tall-skinny tree.
+};
+
+namespace detail {
+
+struct QrNeeds {
+  QrRoute route = QrRoute::Empty;
+  std::size_t scratch_bytes = 0;
+  std::size_t workspace_bytes = 0;
+};
+
+struct QrSchedule : QrNeeds {
+  PassPlanner planner;
+  std::int64_t matrices = 1;  ///< That the workspace holds at once.
+};
+
+PassPlanner default_planner(ScalarKind scalar, const DeviceLimits& limits);
+
+QrSchedule schedule_qr(const PassPlanner& planner, const QrShape& shape, std::size_t max_workspace_bytes);
+
+/// All of a tall SVD but its Jacobi kernel.
+QrSchedule schedule_reduction(const PassPlanner& planner, const SvdShape& shape,
+                              std::size_t max_workspace_bytes);
+
+}  // namespace detail
+}  // namespace orthobatch

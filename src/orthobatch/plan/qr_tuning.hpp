@@ -1,0 +1,104 @@
+// The tables that decide which QR kernels are compiled and how a shape is cut up for them.
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "orthobatch/householder/memory_columns.hpp"
+#include "orthobatch/householder/register_layout.hpp"
+#include "orthobatch/plan/pass_planner.hpp"
+
+namespace orthobatch::detail {
+
+// clang-format off
+namespace qr_rung_tables {
+
+using enum QrRung::Access;
+
+// The access, lanes, rows, columns, band, registers and largest team. A pass takes the first that holds it.
+inline constexpr auto for_float = std::to_array<QrRung>({
+    {Staged,  1,  4, 4, 4,  64, 128},
+    {Staged,  1,  8, 4, 4,  96, 128},
+    {Staged,  1, 16, 4, 4, 168, 128},
+    {Staged,  2, 16, 4, 4, 168, 128},
+    {Staged,  1, 32, 4, 8, 255, 128},
+    {Direct,  4,  8, 4, 2,  96, 128},
+    {Direct,  4, 16, 4, 4, 168, 128},
+    {Direct,  8, 16, 4, 4, 168, 384},
+    {Direct,  4, 32, 4, 8, 255, 256},
+    {Direct,  8, 32, 4, 8, 255, 256},
+    {Direct, 16, 16, 4, 4, 128, 512},
+    {Direct, 16, 32, 4, 8, 255, 256},
+    {Direct, 32, 32, 4, 8, 255, 256},
+});
+
+inline constexpr auto for_double = std::to_array<QrRung>({
+    {Staged,  1,  4, 4, 4,  96, 128},
+    {Staged,  1,  8, 4, 4, 168, 128},
+    {Staged,  2,  8, 4, 2, 168, 128},
+    {Direct,  4,  4, 4, 1, 128, 128},
+    {Staged,  2, 16, 4, 4, 255, 128},
+    {Direct,  4,  8, 4, 2, 168, 128},
+    {Direct,  4, 16, 4, 4, 255, 256},
+    {Direct,  8, 16, 4, 4, 255, 256},
+    {Direct, 16, 16, 4, 4, 255, 256},
+    {Direct, 32, 16, 4, 4, 255, 256},
+    {Direct, 32, 32, 2, 8, 255, 256},
+});
+
+inline constexpr auto for_complex_float = for_double;
+
+inline constexpr auto for_complex_double = std::to_array<QrRung>({
+    {Staged,  1,  4, 2, 2, 128, 128},
+    {Staged,  1,  8, 2, 2, 168, 128},
+    {Direct,  2,  4, 4, 1, 168, 128},
+    {Direct,  2,  8, 4, 2, 255, 128},
+    {Direct,  4,  8, 4, 2, 255, 128},
+    {Direct,  8,  8, 4, 2, 255, 256},
+    {Direct,  4, 16, 2, 4, 255, 256},
+    {Direct, 16,  8, 4, 2, 255, 256},
+    {Direct,  8, 16, 2, 4, 255, 256},
+    {Direct, 16, 16, 2, 4, 255, 256},
+    {Direct, 32,  8, 4, 2, 255, 256},
+    {Direct, 32, 16, 2, 4, 255, 256},
+});
+
+}  // namespace qr_rung_tables
+// clang-format on
+
+constexpr std::span<const QrRung> qr_rungs_of(ScalarKind scalar) {
+  if (scalar == kind_of<float>) return qr_rung_tables::for_float;
+  if (scalar == kind_of<double>) return qr_rung_tables::for_double;
+  if (scalar == kind_of<Kokkos::complex<float>>) return qr_rung_tables::for_complex_float;
+  return qr_rung_tables::for_complex_double;
+}
+
+constexpr QrTuning default_qr_tuning(ScalarKind scalar, const DeviceLimits& limits) {
+  if (limits.pack_bytes > 0) return {.tallest = 4096, .tile_rows = 1024, .panel = 128, .least_panel = 24};
+  return {
+      .tallest = 1024, .tile_rows = 2048 / static_cast<int>(scalar.bytes()), .panel = 32, .least_panel = 16};
+}
+
+/// The widest panel whose reflectors are reconstructed from a tree, or applied as one block.
+inline constexpr int tall_panel = 32;
+
+/// The rows of one item of a chore that reads whole columns, and of one that solves rows.
+inline constexpr int chore_rows = 1024;
+inline constexpr int solved_rows = 32;
+
+/// A chore's team: the larger one while the device has room for all of them.
+inline constexpr int chore_threads = 512;
+inline constexpr int crowded_chore_threads = 128;
+inline constexpr int chore_registers = 64;
+
+/// A CPU keeps a block's products in its vector registers, of which only AVX-512 has 32.
+constexpr MemoryBlocking cpu_blocking(ScalarKind scalar, int pack_bytes, Packing packing) {
+  const int span = packing == Packing::Rows ? pack_bytes / static_cast<int>(scalar.real_bytes) : 1;
+  return {span, scalar.is_complex ? 2 : 4, pack_bytes == 64 ? 4 : 2};
+}
+
+/// What a CPU thread takes of its stack, and the largest pack of whole matrices that is worth having.
+inline constexpr std::size_t qr_stack_bytes = std::size_t{1024} * 1024;
+inline constexpr std::size_t packed_matrices_bytes = std::size_t{160} * 1024;
+
+}  // namespace orthobatch::detail
