@@ -1,21 +1,29 @@
 find_package(GTest 1.12 REQUIRED)
 
 # What judges results: shared with the benchmarks and the demo.
-add_library(orthobatch_reference STATIC support/contract.cpp support/families.cpp support/matrix.cpp)
+add_library(orthobatch_reference STATIC support/contract.cpp support/families.cpp support/matrix.cpp
+            support/qr_contract.cpp)
 target_include_directories(orthobatch_reference PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 orthobatch_warn(orthobatch_reference)
 
 add_executable(orthobatch_tests
   support/fixture.cpp
   support/main.cpp
+  support/qr_fixture.cpp
   support/runner.cpp
   arguments/overlap_test.cpp
+  householder/cluster_test.cpp
+  householder/contract_test.cpp
+  householder/failure_test.cpp
+  interface/qr_test.cpp
   interface/svd_test.cpp
   interface/workspace_test.cpp
   jacobi/contract_test.cpp
   jacobi/failure_test.cpp
   jacobi/ordering_test.cpp
   jacobi/reported_cases_test.cpp
+  jacobi/tall_test.cpp
+  plan/qr_schedule_test.cpp
   plan/svd_schedule_test.cpp)
 target_link_libraries(orthobatch_tests PRIVATE orthobatch orthobatch_reference GTest::gmock)
 orthobatch_warn(orthobatch_tests)
@@ -23,7 +31,7 @@ if(CMAKE_BUILD_TYPE STREQUAL Release)
   target_compile_options(orthobatch_tests PRIVATE -O1)  # Compile time matters more here than run time.
 endif()
 if(TARGET Lapacke::lapacke)
-  target_sources(orthobatch_tests PRIVATE jacobi/lapack_test.cpp)
+  target_sources(orthobatch_tests PRIVATE householder/lapack_test.cpp jacobi/lapack_test.cpp)
   target_link_libraries(orthobatch_tests PRIVATE Lapacke::lapacke)
 endif()
 
@@ -44,11 +52,13 @@ endif()
 
 foreach(scalar Float Double ComplexFloat ComplexDouble)
   add_test(NAME svd_${scalar} COMMAND orthobatch_tests --gtest_brief=1 --gtest_filter=Svd/*_${scalar})
+  add_test(NAME qr_${scalar} COMMAND orthobatch_tests --gtest_brief=1 --gtest_filter=Qr/*_${scalar})
 endforeach()
-add_test(NAME interface COMMAND orthobatch_tests --gtest_brief=1 --gtest_filter=-Svd/*)
+add_test(NAME interface COMMAND orthobatch_tests --gtest_brief=1 --gtest_filter=-Svd/*:Qr/*)
 
 set(number 0)
-foreach(sentence "A must be a View of rank 3" "A must hold float" "S must hold the real type")
+foreach(sentence "A must be a View of rank 3" "A must hold float" "S must hold the real type"
+                 "A and tau must hold the same scalar type")
   math(EXPR number "${number} + 1")
   add_library(misuse_${number} OBJECT EXCLUDE_FROM_ALL interface/misuse.cpp)
   target_link_libraries(misuse_${number} PRIVATE orthobatch)

@@ -9,6 +9,8 @@ void misuse() {
   orthobatch::svd_values(exec, Kokkos::View<int***>(), Kokkos::View<int**>());
 #elif MISUSE == 3
   orthobatch::svd_values(exec, Kokkos::View<double***>(), Kokkos::View<float**>());
+#elif MISUSE == 4
+  orthobatch::qr(exec, Kokkos::View<const double***>(), Kokkos::View<double**>());
 #else
   orthobatch::svd_values(exec, Kokkos::View<double***>(), Kokkos::View<double**>());
 #endif

@@ -1,23 +1,11 @@
 // The public calls, on the kinds of View that users have.
-#include <gmock/gmock.h>
-
-#include "support/fixture.hpp"
+#include "support/views.hpp"
 
 namespace orthobatch::testing {
 namespace {
 
-using Exec = Kokkos::DefaultExecutionSpace;
 using Kokkos::ALL;
 using ::testing::ElementsAre;
-using ::testing::HasSubstr;
-using ::testing::ThrowsMessage;
-
-template <class View>
-auto on_host(const View& view) {
-  return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view);
-}
-
-auto refuses(const std::string& text) { return ThrowsMessage<std::invalid_argument>(HasSubstr(text)); }
 
 /// Five matrices of 4 x 3, number b having the singular values (3, 2, 1) (b + 1).
 class Interface : public ::testing::Test {

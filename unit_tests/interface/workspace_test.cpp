@@ -1,12 +1,9 @@
 // Shapes that need a workspace, and what a plan's run may not do.
-#include <gmock/gmock.h>
-
-#include "support/fixture.hpp"
+#include "support/views.hpp"
 
 namespace orthobatch::testing {
 namespace {
 
-using Exec = Kokkos::DefaultExecutionSpace;
 using enum SvdVectors;
 
 class Workspaces : public ::testing::Test {
@@ -31,25 +28,22 @@ class Workspaces : public ::testing::Test {
 
 TEST_F(Workspaces, ACappedWorkspaceServesTheBatchInTurn) {
   const SvdPlan<double> plan(exec, 3, rows, 3, Thin, Thin, {.max_workspace_bytes = 1});
-  EXPECT_EQ(plan.route(), SvdRoute::TeamJacobi);
+  EXPECT_EQ(plan.route(), SvdRoute::QrJacobi);
   EXPECT_LT(plan.workspace_bytes(), sizeof(double) * 2 * rows * 3);
   expect_right(plan);
 }
 
 TEST_F(Workspaces, ABorrowedWorkspaceIsChecked) {
-  using ::testing::HasSubstr;
-  using ::testing::ThrowsMessage;
   SvdPlan<double> plan(exec, 3, rows, 3, Thin, Thin, {}, Workspace::Borrowed);
-  EXPECT_THAT([&] { expect_right(plan); },
-              ThrowsMessage<std::invalid_argument>(HasSubstr("call borrow_workspace")));
+  EXPECT_THAT([&] { expect_right(plan); }, refuses("call borrow_workspace"));
   EXPECT_THAT([&] { plan.borrow_workspace(Kokkos::View<char*>("short", plan.workspace_bytes() - 1)); },
-              ThrowsMessage<std::invalid_argument>(HasSubstr("but workspace_bytes() is")));
+              refuses("but workspace_bytes() is"));
   const Kokkos::View<char*> memory("memory", plan.workspace_bytes() + 16);
   EXPECT_THAT(
       [&] {
         plan.borrow_workspace(Kokkos::subview(memory, std::pair<std::size_t, std::size_t>(8, memory.size())));
       },
-      ThrowsMessage<std::invalid_argument>(HasSubstr("aligned")));
+      refuses("aligned"));
   plan.borrow_workspace(Kokkos::subview(memory, std::pair<std::size_t, std::size_t>(16, memory.size())));
   expect_right(plan);
 }
@@ -58,12 +52,14 @@ int allocations = 0;
 
 TEST_F(Workspaces, ARunAllocatesNothing) {
   const SvdPlan<double> plan(exec, 3, rows, 3, None, None);
+  const QrPlan<double> qr_plan(exec, 3, rows, 3);
   // Kokkos reports an allocation of no bytes for each team launch on a GPU.
   const auto count = [](auto /*space*/, const char*, const void*, std::uint64_t bytes) {
     allocations += bytes > 0 ? 1 : 0;
   };
   Kokkos::Tools::Experimental::set_allocate_data_callback(count);
   plan.run(exec, batch.a.matrices(), none, batch.s.vectors(), none);
+  qr_plan.run(exec, batch.a.matrices(), batch.s.vectors());
   const int by_plan = allocations;
   svd_values(exec, batch.a.matrices(), batch.s.vectors());
   Kokkos::Tools::Experimental::set_allocate_data_callback(nullptr);

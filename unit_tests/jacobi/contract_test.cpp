@@ -13,7 +13,7 @@ class Contract : public SvdTest {};
 
 TEST_P(Contract, HoldsAtTheEdgesOfEveryRung) {
   for (const int size : {1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 13, 16, 17, 24, 25, 32, 33, 48, 49, 64, 65}) {
-    if (is_slow({size, size}) && runner().whole_team) continue;
+    if (is_slow({size, size}) && runner().large_routes) continue;
     const auto references = references_of(random_batch({size, size}, size > 17 ? 1 : 3));
     expect_contract(references, {precision()});
     expect_contract(references, {precision(), values_only});
@@ -52,7 +52,7 @@ TEST_P(Contract, HoldsOnHardFamilies) {
 }
 
 TEST_P(Contract, HoldsOnLargeHardMatrices) {
-  if (runner().emulated && runner().whole_team) GTEST_SKIP() << "too slow on emulated lanes";
+  if (runner().emulated && runner().large_routes) GTEST_SKIP() << "too slow on emulated lanes";
   for (const auto* family :
        {"rising_columns", "last_column_huge", "graded_rows", "zero_rows", "clustered_values"}) {
     SCOPED_TRACE(family);
@@ -62,11 +62,7 @@ TEST_P(Contract, HoldsOnLargeHardMatrices) {
 
 TEST_P(Contract, HoldsOnShapesAndFamiliesDrawnFromASeed) {
   const std::vector<std::string_view> names = family_names();
-  std::uint64_t state = 12345 + ::testing::UnitTest::GetInstance()->random_seed() * GTEST_FLAG_GET(shuffle);
-  const auto pick = [&](std::size_t count) {
-    state = state * 6364136223846793005U + 1442695040888963407U;
-    return static_cast<int>((state >> 33U) % count);
-  };
+  Picker pick;
   for (int trial = 0; trial < 40; ++trial) {
     const Shape shape{1 + pick(1 + pick(40)), 1 + pick(1 + pick(40))};
     const Jobs jobs{static_cast<SvdVectors>(pick(3)), static_cast<SvdVectors>(pick(3))};
@@ -85,7 +81,7 @@ TEST_P(Contract, HoldsOnShapesAndFamiliesDrawnFromASeed) {
 TEST_P(Contract, HoldsInEveryLayoutWithAPartlyFilledLastTeam) {
   for (const Shape shape : {Shape{3, 3}, {6, 9}}) {
     const auto references =
-        references_of(random_batch(shape, runner().emulated && runner().whole_team ? 3 : 67));
+        references_of(random_batch(shape, runner().emulated && runner().large_routes ? 3 : 67));
     for (const Layout layout : {Layout::ColumnMajor, Layout::RowMajor, Layout::Interleaved, Layout::Padded}) {
       expect_contract(references, {precision(), {}, {}, {layout, layout, layout, layout}});
     }
@@ -102,7 +98,7 @@ TEST_P(Contract, HoldsOnLongColumnsOfEqualEntries) {
 /// Every rung with every team size, whether or not a plan would choose it.
 TEST_P(Contract, HoldsOnEverySchedule) {
   const detail::DeviceLimits limits = runner().limits();
-  if (limits.lanes == 1 || runner().whole_team) GTEST_SKIP() << "no register kernels run here";
+  if (limits.lanes == 1 || runner().large_routes) GTEST_SKIP() << "no register kernels run here";
   for (const Shape shape : {Shape{2, 2}, {3, 3}, {8, 7}, {12, 10}, {2 * limits.lanes, 5}}) {
     const std::vector<Matrix> matrices{draw("random", precision(), shape.rows, shape.columns, 0),
                                        draw("zero_rows", precision(), shape.rows, shape.columns, 0),
@@ -125,7 +121,7 @@ TEST_P(Contract, HoldsOnEverySchedule) {
 
 TEST_P(Contract, HoldsWhenScratchIsShort) {
   detail::DeviceLimits limits = runner().limits();
-  if (limits.lanes == 1 || runner().whole_team) GTEST_SKIP() << "no register kernels run here";
+  if (limits.lanes == 1 || runner().large_routes) GTEST_SKIP() << "no register kernels run here";
   const std::vector<Matrix> matrices{draw("random", precision(), 8, 7, 0),
                                      draw("zero_rows", precision(), 8, 7, 0)};
   const auto references = references_of(matrices);

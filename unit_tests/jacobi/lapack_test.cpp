@@ -1,36 +1,26 @@
 // LAPACK as a second opinion on the tests' reference, and as the standard for errors on random input.
 #include <lapacke.h>
 
+#include "support/c_library.hpp"
 #include "support/fixture.hpp"
 
 namespace orthobatch::testing {
 namespace {
 
-template <class Scalar, class Driver>
-Factors factor_with_lapack(const Matrix& matrix, Driver gesvd) {
-  const int m = matrix.rows();
-  const int n = matrix.columns();
-  const int k = std::min(m, n);
-  const SvdBatch<Scalar, Kokkos::HostSpace> batch(1, m, n, {}, {});
-  batch.a.write({matrix});
-  std::vector<RealOf<Scalar>> unused(k);
-  using Complex =
-      std::conditional_t<sizeof(RealOf<Scalar>) == 4, lapack_complex_float, lapack_complex_double>;
-  const auto pointer = [](Scalar* data) {
-    return reinterpret_cast<std::conditional_t<ComplexScalar<Scalar>, Complex, Scalar>*>(data);
-  };
-  EXPECT_EQ(gesvd(LAPACK_COL_MAJOR, 'S', 'S', m, n, pointer(batch.a.data()), m, batch.s.data(),
-                  pointer(batch.u.data()), m, pointer(batch.vh.data()), k, unused.data()),
-            0);
-  return batch.read({0})[0];
-}
-
 Factors factor_with_lapack(const Matrix& matrix, Precision precision) {
-  if (precision == Precision::Float) return factor_with_lapack<float>(matrix, LAPACKE_sgesvd);
-  if (precision == Precision::Double) return factor_with_lapack<double>(matrix, LAPACKE_dgesvd);
-  if (precision == Precision::ComplexFloat)
-    return factor_with_lapack<Kokkos::complex<float>>(matrix, LAPACKE_cgesvd);
-  return factor_with_lapack<Kokkos::complex<double>>(matrix, LAPACKE_zgesvd);
+  return with_scalar(precision, [&]<class Scalar>(Scalar) {
+    const int m = matrix.rows();
+    const int n = matrix.columns();
+    const int k = std::min(m, n);
+    const SvdBatch<Scalar, Kokkos::HostSpace> batch(1, m, n, {}, {});
+    batch.a.write({matrix});
+    std::vector<RealOf<Scalar>> unused(k);
+    const auto gesvd = pick<Scalar>(LAPACKE_sgesvd, LAPACKE_dgesvd, LAPACKE_cgesvd, LAPACKE_zgesvd);
+    EXPECT_EQ(gesvd(LAPACK_COL_MAJOR, 'S', 'S', m, n, AnyPointer{batch.a.data()}, m, batch.s.data(),
+                    AnyPointer{batch.u.data()}, m, AnyPointer{batch.vh.data()}, k, unused.data()),
+              0);
+    return batch.read({0})[0];
+  });
 }
 
 TEST(Reference, AgreesWithLapackOnEveryFamily) {

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "orthobatch/plan/tuning.hpp"
+#include "orthobatch/plan/svd_tuning.hpp"
 #include "support/runner.hpp"
 
 namespace orthobatch::detail {

@@ -14,23 +14,25 @@ void raise(Wide& worst, Wide error) {
   if (std::isnan(error)) worst = infinity;
 }
 
-/// How far `error` exceeds the allowance for subnormals, in units of `unit`.
-Wide excess(Wide error, Wide allowance, Wide unit) {
-  return error <= allowance ? 0 : (error - allowance) / unit;
-}
-
 Matrix tall(const Matrix& matrix) { return matrix.rows() < matrix.columns() ? adjoint(matrix) : matrix; }
 
 Matrix leading_columns(const Matrix& matrix, int columns) {
   return make_matrix(matrix.rows(), columns, [&](int i, int j) { return matrix(i, j); });
 }
 
-Wide orthogonality_loss(const Matrix& basis) {
-  Wide loss = 0;
-  for (int j = 0; j < basis.columns(); ++j) {
-    for (int i = 0; i <= j; ++i) raise(loss, std::abs(column_product(basis, i, j) - Entry(i == j ? 1 : 0)));
+/// R by modified Gram-Schmidt, whose error is small in each column on its own.
+Matrix triangle_of(Matrix work) {
+  Matrix r(work.columns(), work.columns());
+  for (int p = 0; p < work.columns(); ++p) {
+    const Wide norm = column_norm(work, p);
+    r(p, p) = norm;
+    for (int q = p + 1; q < work.columns() && norm > 0; ++q) {
+      r(p, q) = column_product(work, p, q) / norm;
+      const Entry weight = r(p, q) / norm;
+      for (int i = 0; i < work.rows(); ++i) work(i, q) -= work(i, p) * weight;
+    }
   }
-  return loss;
+  return r;
 }
 
 /// With one side only: the matrix must lie in the vectors' span, and each vector must pick out its own value.
@@ -43,9 +45,22 @@ Wide one_sided_residual(const Matrix& matrix, const Matrix& basis, const std::ve
 
 }  // namespace
 
+Wide excess(Wide error, Wide allowance, Wide unit) {
+  return error <= allowance ? 0 : (error - allowance) / unit;
+}
+
+Wide orthogonality_loss(const Matrix& basis) {
+  Wide loss = 0;
+  for (int j = 0; j < basis.columns(); ++j) {
+    for (int i = 0; i <= j; ++i) raise(loss, std::abs(column_product(basis, i, j) - Entry(i == j ? 1 : 0)));
+  }
+  return loss;
+}
+
 std::vector<Wide> reference_values(const Matrix& matrix) {
   Matrix work = tall(matrix);
   const int columns = work.columns();
+  if (work.rows() > 200 && work.rows() > 2 * columns && columns > 8) work = triangle_of(work);
   std::vector<Wide> norms(columns);
   Wide negligible = infinity;
   for (int j = 0; j < columns; ++j) {

@@ -47,6 +47,12 @@ struct Errors {
 /// t of the contract, in units of eps.
 Wide contract_bound(int rows, int columns);
 
+/// How far `error` exceeds the allowance for subnormals, in units of `unit`.
+Wide excess(Wide error, Wide allowance, Wide unit);
+
+/// The largest entry of basis^H basis - I.
+Wide orthogonality_loss(const Matrix& basis);
+
 /// The residuals and the orthogonality, which need no reference values.
 Errors measure_vectors(const Matrix& matrix, Precision precision, const Factors& factors);
 

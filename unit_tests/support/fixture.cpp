@@ -19,8 +19,11 @@ std::vector<Wide> all_parts(const Factors& factors) {
 ::testing::AssertionResult meets_contract(const Reference& reference, const Factors& factors) {
   if (factors.status != Status::Ok)
     return ::testing::AssertionFailure() << "status " << static_cast<int>(factors.status);
-  const Errors errors = measure(reference, factors);
-  const Wide bound = contract_bound(reference.matrix.rows(), reference.matrix.columns());
+  return within_contract(measure(reference, factors), reference.matrix.rows(), reference.matrix.columns());
+}
+
+::testing::AssertionResult within_contract(const Errors& errors, int rows, int columns) {
+  const Wide bound = contract_bound(rows, columns);
   if (errors.worst() <= bound) return ::testing::AssertionSuccess();
   return ::testing::AssertionFailure() << errors.text() << "; t is " << static_cast<double>(bound);
 }
@@ -33,27 +36,27 @@ std::vector<Wide> all_parts(const Factors& factors) {
   return ::testing::AssertionFailure() << "the factors differ";
 }
 
+bool is_all_nan(const Matrix& matrix) {
+  return std::ranges::all_of(matrix.entries(), [](const Entry& entry) { return std::isnan(entry.real()); });
+}
+
 ::testing::AssertionResult is_all_nan(const Factors& factors) {
   bool all = std::ranges::all_of(factors.s, [](Wide value) { return std::isnan(value); });
-  for (const auto& factor : {factors.u, factors.vh}) {
-    if (factor)
-      all &=
-          std::ranges::all_of(factor->entries(), [](const Entry& entry) { return std::isnan(entry.real()); });
-  }
+  for (const auto& factor : {factors.u, factors.vh}) all &= !factor || is_all_nan(*factor);
   return all ? ::testing::AssertionSuccess() : ::testing::AssertionFailure() << "some result is a number";
 }
 
-std::string SvdTest::name(const ::testing::TestParamInfo<ParamType>& info) {
+std::string RunnerTest::name(const ::testing::TestParamInfo<ParamType>& info) {
   const Format& format = format_of(std::get<1>(info.param));
   return runners()[std::get<0>(info.param)].name + (format.is_complex ? "_Complex" : "_") +
          (format.is_single ? "Float" : "Double");
 }
 
-bool SvdTest::is_slow(Shape shape) {
-  return runner().emulated && std::min(shape.rows, shape.columns) > (runner().whole_team ? 9 : 33);
+bool RunnerTest::is_slow(Shape shape) {
+  return runner().emulated && std::min(shape.rows, shape.columns) > (runner().large_routes ? 9 : 33);
 }
 
-std::vector<Matrix> SvdTest::random_batch(Shape shape, int count) {
+std::vector<Matrix> RunnerTest::random_batch(Shape shape, int count) {
   std::vector<Matrix> matrices;
   matrices.reserve(count);
   for (int seed = 0; seed < count; ++seed)

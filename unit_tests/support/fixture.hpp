@@ -15,14 +15,29 @@ struct Shape {
   int columns;
 };
 
+/// Draws numbers below a count. The seed is fixed, unless the tests are shuffled.
+class Picker {
+ public:
+  int operator()(std::size_t count) {
+    state_ = state_ * 6364136223846793005U + 1442695040888963407U;
+    return static_cast<int>((state_ >> 33U) % count);
+  }
+
+ private:
+  std::uint64_t state_ = 12345 + ::testing::UnitTest::GetInstance()->random_seed() * GTEST_FLAG_GET(shuffle);
+};
+
+::testing::AssertionResult within_contract(const Errors& errors, int rows, int columns);
+
 ::testing::AssertionResult meets_contract(const Reference& reference, const Factors& factors);
 
 /// Equal to the last bit, the sign of a zero included.
 ::testing::AssertionResult same_bits(const Factors& first, const Factors& second);
 
+bool is_all_nan(const Matrix& matrix);
 ::testing::AssertionResult is_all_nan(const Factors& factors);
 
-class SvdTest : public ::testing::TestWithParam<std::tuple<int, Precision>> {
+class RunnerTest : public ::testing::TestWithParam<std::tuple<int, Precision>> {
  public:
   static auto everywhere() {
     return ::testing::Combine(::testing::Range(0, static_cast<int>(runners().size())),
@@ -39,6 +54,10 @@ class SvdTest : public ::testing::TestWithParam<std::tuple<int, Precision>> {
   static bool is_slow(Shape shape);
 
   static std::vector<Matrix> random_batch(Shape shape, int count);
+};
+
+class SvdTest : public RunnerTest {
+ protected:
   static std::vector<Reference> references_of(const std::vector<Matrix>& matrices);
 
   /// Factors the references' matrices in one batch and checks each.

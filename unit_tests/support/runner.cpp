@@ -1,5 +1,7 @@
 #include "support/runner.hpp"
 
+#include <numeric>
+
 namespace orthobatch::testing {
 namespace {
 
@@ -21,6 +23,17 @@ std::vector<Factors> factor_on(const Call& call, const std::vector<Matrix>& matr
   });
 }
 
+template <class Scalar, class Exec>
+std::vector<QrResult> qr_on(const QrCall& call, const QrInputs& inputs) {
+  const Exec exec;
+  return qr_with<Scalar, typename Exec::memory_space>(call, inputs, [&](const auto& batch) {
+    if (!call.tuning) return batch.run(exec);
+    const auto prepared = batch.prepare(detail::device_limits(exec));
+    detail::launch_qr(exec, prepared.schedule, prepared.shape, prepared.arrays, prepared.workspace.data());
+    exec.fence();
+  });
+}
+
 template <class Exec>
 Runner real_runner(const std::string& name) {
   return {name, [] { return detail::device_limits(Exec()); },
@@ -28,12 +41,16 @@ Runner real_runner(const std::string& name) {
             return with_scalar(call.precision, [&](auto scalar) {
               return factor_on<decltype(scalar), Exec>(call, matrices);
             });
+          },
+          [](const QrCall& call, const QrInputs& inputs) {
+            return with_scalar(call.precision,
+                               [&](auto scalar) { return qr_on<decltype(scalar), Exec>(call, inputs); });
           }};
 }
 
-Runner on_whole_team(Runner runner) {
-  runner.name += "Team";
-  runner.whole_team = true;
+Runner with_large_routes(Runner runner) {
+  runner.name += "Large";
+  runner.large_routes = true;
   return runner;
 }
 
@@ -47,6 +64,12 @@ Runner emulated_runner(const std::string& name, detail::DeviceLimits limits) {
               [limits](const Call& call, const std::vector<Matrix>& matrices) {
                 return with_scalar(call.precision, [&](auto scalar) {
                   return factor_emulated<decltype(scalar)>(limits, call, matrices);
+                });
+              },
+          .qr =
+              [limits](const QrCall& call, const QrInputs& inputs) {
+                return with_scalar(call.precision, [&](auto scalar) {
+                  return qr_emulated<decltype(scalar)>(limits, call, inputs);
                 });
               },
           .emulated = true};
@@ -65,24 +88,35 @@ detail::SvdShape shape_of(const Call& call, const std::vector<Matrix>& matrices)
 }
 
 std::vector<Factors> Runner::operator()(Call call, const std::vector<Matrix>& matrices) const {
-  if (whole_team) {
+  if (large_routes && !call.schedule) {
     call.schedule = detail::team_schedule(kind_of(call.precision), shape_of(call, matrices), limits(),
                                           call.options.max_workspace_bytes);
   }
   return factor(call, matrices);
 }
 
+std::vector<QrResult> Runner::operator()(QrCall call, const QrInputs& inputs) const {
+  if (large_routes) call.tuning = small_tuning;
+  return qr(call, inputs);
+}
+
+std::vector<std::size_t> all_indices(std::size_t count) {
+  std::vector<std::size_t> indices(count);
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
 const std::vector<Runner>& runners() {
   static const std::vector<Runner> all = [] {
     std::vector<Runner> list{real_runner<Kokkos::DefaultExecutionSpace>("Default")};
-    list.push_back(on_whole_team(list.front()));
+    list.push_back(with_large_routes(list.front()));
     if (!std::same_as<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>) {
       list.push_back(real_runner<Kokkos::DefaultHostExecutionSpace>("Host"));
     }
 #ifdef ORTHOBATCH_EMULATED_LANES
     list.push_back(emulated_runner("Lanes32", nvidia_limits));
     list.push_back(emulated_runner("Lanes64", amd_limits));
-    list.push_back(on_whole_team(list.back()));
+    list.push_back(with_large_routes(list.back()));
 #endif
     return list;
   }();

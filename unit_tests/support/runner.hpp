@@ -1,4 +1,4 @@
-// Runs the SVD on `Matrix`es, wherever a test asks for it.
+// Runs the library on `Matrix`es, wherever a test asks for it.
 #pragma once
 
 #include <array>
@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "support/batch.hpp"
+#include "support/qr_batch.hpp"
 
 namespace orthobatch::testing {
 
@@ -25,17 +25,29 @@ struct Call {
   std::optional<detail::SvdSchedule> schedule = {};
 };
 
+/// Limits on the QR kernels under which small matrices take the routes of large ones.
+inline constexpr detail::QrTuning small_tuning{
+    .tallest = 32, .tile_rows = 32, .panel = 7, .least_panel = 3, .widest = 8};
+
+struct QrInputs {
+  std::vector<Matrix> matrices;
+  std::vector<Matrix> taus;
+  std::vector<Matrix> c;  ///< Repeated until the batch is full.
+};
+
 /// A place to run: a real execution space, or emulated lanes with a GPU's limits.
 struct Runner {
   std::string name;
   std::function<detail::DeviceLimits()> limits;
   std::function<std::vector<Factors>(const Call&, const std::vector<Matrix>&)> factor;
-  /// Whether every shape is sent down the whole-team route.
-  bool whole_team = false;
+  std::function<std::vector<QrResult>(const QrCall&, const QrInputs&)> qr;
+  /// Whether the SVD always takes the whole-team route, and QR has `small_tuning`.
+  bool large_routes = false;
   /// Emulated lanes are slow, so tests give them fewer large matrices.
   bool emulated = false;
 
   std::vector<Factors> operator()(Call call, const std::vector<Matrix>& matrices) const;
+  std::vector<QrResult> operator()(QrCall call, const QrInputs& inputs) const;
 };
 
 /// The default space, the host space where that is another, and the emulated GPUs where they are built.
@@ -44,6 +56,8 @@ const std::vector<Runner>& runners();
 detail::ScalarKind kind_of(Precision precision);
 detail::SvdShape shape_of(const Call& call, const std::vector<Matrix>& matrices);
 
+std::vector<std::size_t> all_indices(std::size_t count);
+
 /// Fills a batch, has `run(batch)` factor it, and reads it back.
 template <class Scalar, class Memory, class Run>
 std::vector<Factors> factor_with(const Call& call, const std::vector<Matrix>& matrices, const Run& run) {
@@ -51,10 +65,23 @@ std::vector<Factors> factor_with(const Call& call, const std::vector<Matrix>& ma
                                        call.layouts);
   batch.a.write(matrices);
   run(batch);
-  std::vector<std::size_t> indices(matrices.size());
-  for (std::size_t i = 0; i < indices.size(); ++i) indices[i] = i;
-  return batch.read(indices);
+  return batch.read(all_indices(matrices.size()));
 }
+
+template <class Scalar, class Memory, class Run>
+std::vector<QrResult> qr_with(const QrCall& call, const QrInputs& inputs, const Run& run) {
+  const std::vector<Matrix>& matrices = inputs.matrices;
+  const QrBatch<Scalar, Memory> batch(call, matrices.size(), matrices[0].rows(), matrices[0].columns());
+  batch.input.write(matrices);
+  if (!inputs.taus.empty()) batch.tau.write(inputs.taus);
+  if (!inputs.c.empty()) batch.output.write(inputs.c);
+  run(batch);
+  return batch.read(all_indices(matrices.size()));
+}
+
+template <class Scalar>
+std::vector<QrResult> qr_emulated(const detail::DeviceLimits& limits, const QrCall& call,
+                                  const QrInputs& inputs);
 
 template <class Scalar>
 std::vector<Factors> factor_emulated(const detail::DeviceLimits& limits, const Call& call,

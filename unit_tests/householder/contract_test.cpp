@@ -1,0 +1,151 @@
+// The accuracy contract of the QR family, over shapes, routes, layouts and families of hard matrices.
+#include "orthobatch/plan/qr_tuning.hpp"
+#include "support/qr_fixture.hpp"
+
+namespace orthobatch::testing {
+namespace {
+
+class QrContract : public QrTest {};
+
+TEST_P(QrContract, HoldsAtTheEdgesOfEveryRung) {
+  for (const int size : {1, 2, 3, 4, 5, 8, 9, 16, 17, 32, 33, 64, 65, 129}) {
+    if (!is_slow({size, size})) expect_all(random_batch({size, size}, size > 17 ? 1 : 5));
+  }
+  for (const int rows : {65, 128, 129, 256, 257, 512, 513, 1024, 1025}) {
+    if (rows < 300 || !runner().large_routes) expect_all(random_batch({rows, 5}, 1));
+  }
+}
+
+TEST_P(QrContract, HoldsOnEveryRung) {
+  const detail::DeviceLimits limits = runner().limits();
+  if (limits.lanes == 1 || runner().large_routes) GTEST_SKIP() << "no rung can be chosen here";
+  const auto rungs = detail::qr_rungs_of(kind_of(precision()));
+  for (unsigned variant = 0; variant < rungs.size(); ++variant) {
+    SCOPED_TRACE(::testing::Message() << "rung " << variant);
+    QrCall call{.tuning = detail::default_qr_tuning(kind_of(precision()), limits)};
+    call.tuning->rungs = 1U << variant;
+    expect_all(random_batch({rungs[variant].height(), 6}, 2), call);
+    expect_all(random_batch({rungs[variant].height() / 2 + 1, 11}, 3), call);
+  }
+}
+
+TEST_P(QrContract, HoldsOnTallAndWideMatrices) {
+  for (const Shape shape : {Shape{1, 7},
+                            {7, 1},
+                            {3, 700},
+                            {9, 40},
+                            {45, 6},
+                            {100, 13},
+                            {1023, 32},
+                            {2049, 32},
+                            {4500, 40},
+                            {700, 90},
+                            {90, 700}}) {
+    if (is_slow(shape) || (runner().emulated && shape.rows > 1100)) continue;
+    expect_all(random_batch(shape, shape.rows * shape.columns > 5000 ? 1 : 2));
+  }
+}
+
+TEST_P(QrContract, HoldsOnHardFamilies) {
+  for (const auto [rows, columns] : {Shape{2, 2}, {3, 3}, {8, 8}, {5, 11}, {18, 18}, {70, 4}, {41, 9}}) {
+    if (is_slow({rows, columns})) continue;
+    std::vector<Matrix> matrices;
+    for (const std::string_view family : family_names())
+      matrices.push_back(draw(family, precision(), rows, columns, 1));
+    expect_qr(matrices);
+    expect_orthonormalize(matrices);
+  }
+}
+
+TEST_P(QrContract, HoldsOnTallHardMatrices) {
+  if (runner().emulated) GTEST_SKIP() << "too slow on emulated lanes";
+  std::vector<Matrix> matrices;
+  for (const std::string_view family : family_names())
+    matrices.push_back(draw(family, precision(), runner().large_routes ? 300 : 4200, 6, 1));
+  expect_all(matrices);
+}
+
+TEST_P(QrContract, HoldsOnLongColumnsOfEqualEntries) {
+  for (const int rows : {runner().emulated ? 700 : 100000, runner().emulated ? 90 : 4000})
+    expect_all({draw("constant", precision(), rows, 2, 0), draw("positive", precision(), rows, 2, 0)});
+}
+
+/// Rounding errors of equal terms add up, where those of random ones cancel.
+TEST_P(QrContract, HoldsOnManyConstantMatrices) {
+  if (runner().emulated && runner().large_routes) GTEST_SKIP() << "too slow on emulated lanes";
+  for (const auto [rows, columns] : {Shape{16, 2}, {32, 3}, {63, 1}, {64, 6}, {140, 6}, {256, 2}, {600, 2}}) {
+    std::vector<Matrix> matrices(runner().emulated ? 10 : 100);
+    for (std::size_t seed = 0; seed < matrices.size(); ++seed)
+      matrices[seed] = draw("constant", precision(), rows, columns, seed);
+    expect_all(matrices);
+  }
+}
+
+TEST_P(QrContract, HoldsForEveryProductAndWidthOfQ) {
+  for (const auto [rows, columns] : {Shape{1, 1}, {4, 3}, {6, 9}, {21, 9}, {70, 6}}) {
+    const std::vector<QrResult> factors =
+        expect_qr(random_batch({rows, columns}, runner().emulated ? 2 : 19));
+    const int thin = std::min(rows, columns);
+    for (const int count : {thin, std::min(thin + 1, rows), rows}) expect_form_q(factors, {.count = count});
+    for (const Side side : {Side::Left, Side::Right}) {
+      for (const Op op : {Op::None, Op::Adjoint}) {
+        for (const int count : {1, 13})
+          expect_apply_q(factors, draw("random", precision(), rows, count, 0), {.side = side, .op = op});
+      }
+    }
+  }
+}
+
+TEST_P(QrContract, HoldsForAProductWithManyOrExtremeColumns) {
+  for (const int rows : {3, 40}) {
+    const std::vector<QrResult> factors = expect_qr(random_batch({rows, 3}, 2));
+    expect_apply_q(factors, draw("random", precision(), rows, runner().large_routes ? 20 : 1100, 0));
+    for (const auto* family : {"huge", "subnormal", "columns_over_whole_range", "zero"})
+      expect_apply_q(factors, draw(family, precision(), rows, 3, 0), {.op = Op::Adjoint});
+  }
+}
+
+TEST_P(QrContract, HoldsInPlace) {
+  for (const Shape shape : {Shape{3, 3}, {20, 9}, {30, 30}, {75, 9}, {75, 4}, {500, 300}}) {
+    if (is_slow(shape) || (shape.columns > 100 && runner().large_routes)) continue;
+    if (shape.columns > 100 && precision() != Precision::ComplexDouble) continue;
+    expect_all(random_batch(shape, shape.columns > 100 ? 1 : 3), {.in_place = true});
+  }
+}
+
+TEST_P(QrContract, HoldsInEveryLayoutWithAPartlyFilledLastTeam) {
+  for (const Shape shape : {Shape{3, 3}, {6, 9}, {40, 5}}) {
+    for (const Layout layout : {Layout::ColumnMajor, Layout::RowMajor, Layout::Interleaved, Layout::Padded})
+      expect_all(random_batch(shape, runner().emulated && shape.columns > 3 ? 3 : 67),
+                 {.layouts = {layout, layout, layout}});
+  }
+}
+
+TEST_P(QrContract, HoldsWhenTheBatchTakesTurnsInTheWorkspace) {
+  if (!runner().large_routes) GTEST_SKIP() << "these shapes need no workspace here";
+  for (const std::size_t cap : {1, 3000}) expect_all(random_batch({40, 9}, 5), {.max_workspace_bytes = cap});
+}
+
+TEST_P(QrContract, HoldsOnShapesAndFamiliesDrawnFromASeed) {
+  const std::vector<std::string_view> names = family_names();
+  Picker pick;
+  for (int trial = 0; trial < 30; ++trial) {
+    const Shape shape{1 + pick(1 + pick(150)), 1 + pick(1 + pick(40))};
+    const auto layout = [&] { return static_cast<Layout>(pick(4)); };
+    const std::string_view family = names[pick(names.size())];
+    if (is_slow(shape)) continue;
+    SCOPED_TRACE(family);
+    std::vector<Matrix> matrices(1 + pick(5));
+    for (Matrix& matrix : matrices)
+      matrix = draw(family, precision(), shape.rows, shape.columns, pick(1000000));
+    expect_all(matrices, {.side = static_cast<Side>(pick(2)),
+                          .op = static_cast<Op>(pick(2)),
+                          .layouts = {layout(), layout(), layout()},
+                          .in_place = pick(2) == 0});
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Qr, QrContract, QrTest::everywhere(), QrTest::name);
+
+}  // namespace
+}  // namespace orthobatch::testing
