@@ -1,42 +1,15 @@
-// Times the SVD beside its peers. Every result is checked before it is timed.
+// Times the library beside its peers. Every result is checked before it is timed.
 #include <benchmark/benchmark.h>
 
 #include <cstdio>
 #include <iostream>
+#include <map>
 
 #include "limit.hpp"
+#include "targets.hpp"
 
 namespace orthobatch::perf {
 namespace {
-
-/// What the libraries of one case share. Google Benchmark runs them one after another, ours first.
-struct Shared {
-  Shared(const Case& timed, int wanted) : name(timed.name()), input(input_of(timed)) {
-    const std::size_t checked =
-        std::max(2, wanted > 0 ? wanted : std::min(4096 / timed.rows / timed.columns, 32));
-    for (std::size_t i = 0; i < checked; ++i) {
-      indices.push_back(i * (timed.batch - 1) / (checked - 1));
-      references.emplace_back(input[indices.back() % input.size()], timed.precision);
-    }
-  }
-
-  std::string name;
-  Matrices input;
-  Indices indices;
-  std::vector<testing::Reference> references;
-  double our_ms = 0;
-};
-
-/// The worst error over the checked matrices. A failure status makes it infinite.
-testing::Errors check(const Solver& solver, const Shared& shared) {
-  testing::Errors errors;
-  const std::vector<testing::Factors> results = solver.read(shared.indices);
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    errors.include(testing::measure(shared.references[i], results[i]));
-    if (results[i].status != Status::Ok) errors.values = std::numeric_limits<testing::Wide>::infinity();
-  }
-  return errors;
-}
 
 /// Prints a line for each library that takes a case.
 class Table : public benchmark::BenchmarkReporter {
@@ -74,12 +47,13 @@ class Session {
   explicit Session(const Settings& settings) : samples_(settings.samples), checked_(settings.checked) {}
 
   void time(benchmark::State& state, const Case& timed, const Library& library, bool ours) {
-    if (!shared_ || shared_->name != timed.name()) shared_.emplace(timed, checked_);
-    const std::unique_ptr<Solver> solver = library.make(timed, shared_->input);
+    // The libraries of one case run one after another, ours first.
+    if (!sample_ || sample_->timed.name() != timed.name()) sample_.emplace(timed, checked_);
+    const std::unique_ptr<Solver> solver = library.make(timed, sample_->input);
     if (solver) solver->restore();
     if (!solver || !solver->run()) return state.SkipWithError("the library doesn't take this case");
     Kokkos::fence();
-    const testing::Errors errors = check(*solver, *shared_);
+    const testing::Errors errors = solver->errors(*sample_);
     const bool accurate = errors.worst() <= testing::contract_bound(timed.rows, timed.columns);
     if (ours && !accurate) {
       std::cerr << "WRONG RESULT for " << timed.name() << ", " << errors.text() << '\n';
@@ -91,11 +65,12 @@ class Session {
         samples_, [&] { solver->restore(); }, [&] { solver->run(); });
     const double median = times[times.size() / 2];
     while (state.KeepRunning()) state.SetIterationTime(median / 1e3);
-    if (ours) shared_->our_ms = median;
-    const double sweeps = ours ? mean_sweeps(timed, shared_->input) : 0;
-    const double target = ours ? timed.target_ms.value_or(0) : 0;
+    if (ours) our_ms_[timed.name()] = median;
+    const double our_ms = our_ms_[timed.name()];
+    const double sweeps = ours && timed.is_svd() ? mean_sweeps(timed, sample_->input) : 0;
+    const double target = ours ? target_of(timed) : 0;
     state.counters = {{"median_ms", median},
-                      {"ratio", !ours && shared_->our_ms > 0 ? median / shared_->our_ms : 0},
+                      {"ratio", !ours && our_ms > 0 ? median / our_ms : 0},
                       {"target_ms", target},
                       {"share_of_limit", ours ? limit_ms(timed, sweeps) / median : 0},
                       {"sweeps", sweeps},
@@ -110,9 +85,17 @@ class Session {
   [[nodiscard]] bool any_wrong() const { return wrong_; }
 
  private:
+  /// That of a product follows from our `qr`, if it was timed before.
+  double target_of(Case timed) {
+    if (timed.job != Job::FormQ && timed.job != Job::ApplyQ) return timed.target_ms.value_or(0);
+    timed.job = Job::Qr;
+    return product_allowance * our_ms_[timed.name()];
+  }
+
   int samples_;
   int checked_;
-  std::optional<Shared> shared_;
+  std::optional<Sample> sample_;
+  std::map<std::string, double> our_ms_;
   bool wrong_ = false;
 };
 

@@ -17,7 +17,7 @@ using testing::Precision;
 using Words = std::vector<std::string>;
 
 const Words scalar_names{"float", "double", "cfloat", "cdouble"};
-const Words job_names{"values", "vectors"};
+const Words job_names{"values", "vectors", "qr", "form_q", "apply_q", "orthonormalize"};
 const Words layout_names{"column", "row", "interleaved", "padded"};
 
 Words split(const std::string& text, char separator) {
@@ -46,8 +46,11 @@ int choice(const std::string& option, const std::string& word, const Names& name
 }
 
 /// The shapes with their default batches. One that has a target carries it.
-std::vector<Target> shapes_of(const Words& words) {
-  if (words == Words{"targets"}) return {std::begin(targets), std::end(targets)};
+std::vector<Target> shapes_of(const Words& words, Job job) {
+  std::vector<Target> known;
+  std::ranges::copy_if(targets, std::back_inserter(known),
+                       [&](const Target& t) { return t.job == std::min(job, Job::Qr); });
+  if (words == Words{"targets"}) return known;
   std::vector<Target> shapes;
   for (const std::string& word : words) {
     const Words sides = split(word, 'x');
@@ -55,10 +58,11 @@ std::vector<Target> shapes_of(const Words& words) {
       throw std::invalid_argument("--shape: '" + word + "' is not N or MxN");
     const int rows = positive("--shape", sides.front());
     const int columns = positive("--shape", sides.back());
-    const auto* known = std::ranges::find_if(
-        targets, [&](const Target& t) { return t.rows == rows && t.columns == columns; });
-    const int batch = std::clamp((1 << 24) / rows / columns, 1, 262144);
-    shapes.push_back(known != std::end(targets) ? *known : Target{rows, columns, batch, {}, {}});
+    Target shape{job, rows, columns, std::clamp((1 << 24) / rows / columns, 1, 262144), {}};
+    for (const Target& target : known) {
+      if (target.rows == rows && target.columns == columns) shape = target;
+    }
+    shapes.push_back(shape);
   }
   return shapes;
 }
@@ -79,7 +83,7 @@ const char* const usage = R"(Options take lists with commas, and every combinati
   --shape=32,64x16   N or MxN, or "targets" (the default) for the shapes that have one
   --batch=16384      default: the target's, or 2^24 entries; on a CPU 1/64 of that
   --scalar=float     float (default), double, cfloat, cdouble, or all
-  --job=vectors      vectors (thin; default), values, or all
+  --job=vectors      of the SVD, vectors (thin; default) or values; qr, form_q, apply_q, orthonormalize; or all
   --layout=column    column (default), row, interleaved (LayoutLeft), padded, or all
   --input=random     a family of unit_tests/support/families.cpp
   --peers=all        all (default), none, or the starts of names, such as magma,cusolver
@@ -90,13 +94,21 @@ const char* const usage = R"(Options take lists with commas, and every combinati
 std::string Case::name() const {
   std::ostringstream text;
   text << scalar_names[static_cast<int>(precision)] << '/' << rows << 'x' << columns << '/' << batch << '/'
-       << job_names[vectors ? 1 : 0] << '/' << layout_names[static_cast<int>(layout)] << '/' << input;
+       << job_names[static_cast<int>(job)] << '/' << layout_names[static_cast<int>(layout)] << '/' << input;
   return text.str();
 }
 
 testing::Jobs Case::jobs() const {
-  const SvdVectors job = vectors ? SvdVectors::Thin : SvdVectors::None;
-  return {job, job};
+  const SvdVectors side = job == Job::Vectors ? SvdVectors::Thin : SvdVectors::None;
+  return {side, side};
+}
+
+testing::QrCall Case::qr_call() const {
+  return {.precision = precision,
+          .routine = static_cast<testing::QrRoutine>(static_cast<int>(job) - static_cast<int>(Job::Qr)),
+          .count = job == Job::FormQ ? std::min(rows, columns) : columns,
+          .op = Op::Adjoint,
+          .layouts = {layout, layout, layout}};
 }
 
 Settings parse_settings(const Words& arguments) {
@@ -121,14 +133,17 @@ Settings parse_settings(const Words& arguments) {
                     .samples = positive("--samples", options["--samples"].front())};
   if (const std::string& word = options["--checked"].front(); word != "default")
     settings.checked = positive("--checked", word);
-  for (const Target& shape : shapes_of(options["--shape"])) {
+  std::vector<std::pair<Job, Target>> shapes;
+  for (const std::string& word : all_or("--job", job_names)) {
+    const auto job = static_cast<Job>(choice("--job", word, job_names));
+    for (const Target& shape : shapes_of(options["--shape"], job)) shapes.emplace_back(job, shape);
+  }
+  for (const auto& [job, shape] : shapes) {
     const std::size_t batch = on_gpu ? shape.batch : std::max(1, shape.batch / 64);
-    std::vector<Case> cases{{.rows = shape.rows, .columns = shape.columns, .batch = batch}};
+    std::vector<Case> cases{{.rows = shape.rows, .columns = shape.columns, .batch = batch, .job = job}};
     multiply(cases, all_or("--scalar", scalar_names), [](Case& c, const std::string& word) {
       c.precision = static_cast<Precision>(choice("--scalar", word, scalar_names));
     });
-    multiply(cases, all_or("--job", job_names),
-             [](Case& c, const std::string& word) { c.vectors = choice("--job", word, job_names) == 1; });
     multiply(cases, options["--batch"], [](Case& c, const std::string& word) {
       if (word != "default") c.batch = positive("--batch", word);
     });
@@ -140,10 +155,10 @@ Settings parse_settings(const Words& arguments) {
       c.layout = static_cast<Layout>(choice("--layout", word, layout_names));
     });
     for (Case& timed : cases) {
-      const double target =
-          (timed.vectors ? shape.vectors_ms : shape.values_ms).at(static_cast<int>(timed.precision));
-      if (on_gpu && target > 0 && timed.batch == batch && timed.input == "random") {
-        timed.target_ms = timed.layout == Layout::ColumnMajor ? target : 1.25 * target;
+      const double target = shape.ms.at(static_cast<int>(timed.precision));
+      if (on_gpu && target > 0 && job == shape.job && timed.batch == batch && timed.input == "random") {
+        const double allowance = timed.is_svd() ? svd_layout_allowance : qr_layout_allowance;
+        timed.target_ms = timed.layout == Layout::ColumnMajor ? target : allowance * target;
       }
       settings.cases.push_back(timed);
     }

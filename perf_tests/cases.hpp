@@ -5,22 +5,27 @@
 #include <string>
 #include <vector>
 
-#include "support/batch.hpp"
+#include "support/qr_batch.hpp"
 
 namespace orthobatch::perf {
+
+/// `FormQ` forms the thin Q, and `ApplyQ` multiplies n columns by Q^H from the left.
+enum class Job { Values, Vectors, Qr, FormQ, ApplyQ, Orthonormalize };
 
 struct Case {
   testing::Precision precision;
   int rows;
   int columns;
   std::size_t batch;
-  bool vectors;
+  Job job;
   testing::Layout layout;
   std::string input;
   std::optional<double> target_ms;
 
   [[nodiscard]] std::string name() const;
+  [[nodiscard]] bool is_svd() const { return job == Job::Values || job == Job::Vectors; }
   [[nodiscard]] testing::Jobs jobs() const;
+  [[nodiscard]] testing::QrCall qr_call() const;
 };
 
 struct Settings {

@@ -54,6 +54,25 @@ double operations_per_ms() {
   return operations * calls / best_ms([&] { Kokkos::parallel_for("peak", calls, kernel); });
 }
 
+/// Of one real matrix: the scalars that are read or written, and the operations.
+struct Work {
+  double scalars;
+  double operations;
+};
+
+Work work_of(const Case& timed, double sweeps) {
+  const double m = std::max(timed.rows, timed.columns);
+  const double n = std::min(timed.rows, timed.columns);
+  const double householder = 2 * m * n * n - 2 * n * n * n / 3;
+  const double product = (4.0 * timed.rows - 2 * n) * n * timed.columns;
+  if (timed.job == Job::Qr || timed.job == Job::FormQ) return {2 * m * n + n, householder};
+  if (timed.job == Job::ApplyQ) return {3 * m * n + n, product};
+  if (timed.job == Job::Orthonormalize) return {2 * m * n + n * n, 2 * householder};
+  const double right = timed.job == Job::Vectors ? 1 : 0;
+  const auto jacobi = [&](double rows) { return sweeps * n * (n - 1) * (3 * rows + 2 * n * right); };
+  return {m * n + n + right * (m * n + n * n), std::min(jacobi(m), jacobi(n) + householder * (1 + right))};
+}
+
 }  // namespace
 
 double mean_sweeps(const Case& timed, const Matrices& input) {
@@ -79,12 +98,9 @@ double limit_ms(const Case& timed, double sweeps) {
   static const double single_rate = operations_per_ms<float>();
   static const double double_rate = operations_per_ms<double>();
   const testing::Format& format = testing::format_of(timed.precision);
-  const double m = std::max(timed.rows, timed.columns);
-  const double n = std::min(timed.rows, timed.columns);
-  const double scalars = m * n + (timed.vectors ? m * n + n * n : 0);
-  const double bytes = (scalars * (format.is_complex ? 2 : 1) + n) * (format.is_single ? 4 : 8);
-  const double operations =
-      sweeps * n * (n - 1) * (3 * m + (timed.vectors ? 2 * n : 0)) * (format.is_complex ? 4 : 1);
+  const Work work = work_of(timed, sweeps);
+  const double bytes = work.scalars * (format.is_complex ? 2 : 1) * (format.is_single ? 4 : 8);
+  const double operations = work.operations * (format.is_complex ? 4 : 1);
   return static_cast<double>(timed.batch) *
          std::max(bytes / bandwidth, operations / (format.is_single ? single_rate : double_rate));
 }

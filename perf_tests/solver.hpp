@@ -1,4 +1,4 @@
-// One library's SVD, set up for one case.
+// One library's routine, set up for one case.
 #pragma once
 
 #include <functional>
@@ -14,6 +14,22 @@ using Exec = Kokkos::DefaultExecutionSpace;
 using Matrices = std::vector<testing::Matrix>;
 using Indices = std::vector<std::size_t>;
 
+/// The input of a case, and the matrices of its batch whose results are checked.
+struct Sample {
+  Sample(const Case& timed, int wanted);
+
+  /// The worst errors of the checked matrices' results. A failure status makes them infinite.
+  [[nodiscard]] testing::Errors errors(const std::vector<testing::Factors>& results) const;
+  /// `factors` are those that `form_q` or `apply_q` was given, with the input as its C.
+  [[nodiscard]] testing::Errors errors(const std::vector<testing::QrResult>& results,
+                                       const std::vector<testing::QrResult>& factors = {}) const;
+
+  Case timed;
+  Matrices input;
+  Indices indices;
+  std::vector<testing::Reference> references;  ///< For the SVD.
+};
+
 class Solver {
  public:
   Solver() = default;
@@ -25,7 +41,7 @@ class Solver {
   virtual void restore() {}
   /// Returns false if the library refuses the case.
   virtual bool run() = 0;
-  [[nodiscard]] virtual std::vector<testing::Factors> read(const Indices& indices) const = 0;
+  [[nodiscard]] virtual testing::Errors errors(const Sample& sample) const = 0;
 };
 
 struct Library {
@@ -34,7 +50,7 @@ struct Library {
   std::function<std::unique_ptr<Solver>(const Case&, const Matrices&)> make;
 };
 
-/// Orthobatch first, then the peers that the build found.
+/// Our plans first, then our other interfaces, then the peers that the build found.
 std::vector<Library> libraries();
 
 /// A library from a class template with a static `takes(case)`. Further arguments go to its constructor.
@@ -48,6 +64,9 @@ Library library(const std::string& name, Arguments... arguments) {
             });
           }};
 }
+
+/// Under the first one's name, whichever takes a case.
+Library either(const Library& first, const Library& second);
 
 /// Wall-clock milliseconds of `samples` runs, each from the call to the end of a fence, in ascending order.
 template <class Prepare, class Run>

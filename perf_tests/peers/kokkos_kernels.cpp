@@ -1,3 +1,4 @@
+#include <KokkosBatched_QR_Decl.hpp>
 #include <KokkosBatched_SVD_Decl.hpp>
 
 #include "peers/peers.hpp"
@@ -34,7 +35,9 @@ struct SerialSvdKernel {
 template <class Scalar>
 class SerialSvd : public Peer<Scalar> {
  public:
-  static bool takes(const Case& timed) { return !ComplexScalar<Scalar> && timed.input == "random"; }
+  static bool takes(const Case& timed) {
+    return timed.is_svd() && !ComplexScalar<Scalar> && timed.input == "random";
+  }
 
   SerialSvd(const Case& timed, const Matrices& input)
       : Peer<Scalar>(timed, input, SvdVectors::All, RightFactor::Adjoint),
@@ -55,10 +58,55 @@ class SerialSvd : public Peer<Scalar> {
   Kokkos::View<Scalar**, Kokkos::LayoutRight> work_;
 };
 
+template <class Real>
+struct SerialQrKernel {
+  Kokkos::View<Real***, Kokkos::LayoutStride> a;
+  Kokkos::View<Real**, Kokkos::LayoutStride> tau;
+  Kokkos::View<Real**, Kokkos::LayoutRight> work;
+
+  KOKKOS_FUNCTION void operator()(int index) const {
+    KokkosBatched::SerialQR<KokkosBatched::Algo::QR::Unblocked>::invoke(
+        Kokkos::subview(a, index, Kokkos::ALL, Kokkos::ALL), Kokkos::subview(tau, index, Kokkos::ALL),
+        Kokkos::subview(work, index, Kokkos::ALL));
+  }
+};
+
+template <class Scalar>
+class SerialQr : public QrSolver<Scalar> {
+ public:
+  static bool takes(const Case& timed) {
+    return timed.job == Job::Qr && !ComplexScalar<Scalar> && timed.rows >= timed.columns;
+  }
+
+  SerialQr(const Case& timed, const Matrices& input)
+      : QrSolver<Scalar>(timed, input), work_("work", timed.batch, timed.columns) {}
+
+  bool run() override {
+    if constexpr (!ComplexScalar<Scalar>) {
+      Kokkos::parallel_for(
+          "SerialQR", this->count,
+          SerialQrKernel<Scalar>{this->arrays.input.matrices(), this->arrays.tau.vectors(), work_});
+    }
+    return true;
+  }
+
+  /// Its tau is the reciprocal of LAPACK's.
+  [[nodiscard]] std::vector<testing::QrResult> read(const Indices& indices) const override {
+    std::vector<testing::QrResult> results = this->arrays.read(indices);
+    for (testing::QrResult& result : results) {
+      for (int i = 0; i < result.tau.rows(); ++i) result.tau(i, 0) = testing::Entry(1) / result.tau(i, 0);
+    }
+    return results;
+  }
+
+ private:
+  Kokkos::View<Scalar**, Kokkos::LayoutRight> work_;
+};
+
 }  // namespace
 
 void add_kokkos_kernels(std::vector<Library>& libraries) {
-  libraries.push_back(library<SerialSvd>("kokkos_kernels"));
+  libraries.push_back(either(library<SerialSvd>("kokkos_kernels"), library<SerialQr>("kokkos_kernels")));
 }
 
 }  // namespace orthobatch::perf

@@ -11,7 +11,7 @@ enum class Driver { Gesdd, Gesvd };
 template <class Scalar>
 class Lapack : public Peer<Scalar, Kokkos::HostSpace> {
  public:
-  static bool takes(const Case& /*timed*/) { return true; }
+  static bool takes(const Case& timed) { return timed.is_svd(); }
 
   Lapack(const Case& timed, const Matrices& input, Driver driver)
       : Peer<Scalar, Kokkos::HostSpace>(timed, input, timed.jobs().left, RightFactor::Adjoint),
@@ -57,11 +57,40 @@ class Lapack : public Peer<Scalar, Kokkos::HostSpace> {
   std::vector<lapack_int> integer_work_;
 };
 
+template <class Scalar>
+class Geqrf : public QrSolver<Scalar, Kokkos::HostSpace> {
+ public:
+  static bool takes(const Case& timed) { return timed.job == Job::Qr; }
+
+  Geqrf(const Case& timed, const Matrices& input)
+      : QrSolver<Scalar, Kokkos::HostSpace>(timed, input), work_(1) {
+    factor(0, -1);
+    work_.resize(static_cast<std::size_t>(testing::to_entry(work_[0]).real()));
+  }
+
+  bool run() override {
+    bool accepted = true;
+    for (int matrix = 0; matrix < this->count; ++matrix)
+      accepted &= factor(matrix, static_cast<int>(work_.size())) == 0;
+    return accepted;
+  }
+
+ private:
+  int factor(int matrix, int work_size) {
+    return pick<Scalar>(LAPACKE_sgeqrf_work, LAPACKE_dgeqrf_work, LAPACKE_cgeqrf_work, LAPACKE_zgeqrf_work)(
+        LAPACK_COL_MAJOR, this->m, this->n, this->a(matrix), this->m, this->tau(matrix),
+        AnyPointer{work_.data()}, work_size);
+  }
+
+  std::vector<Scalar> work_;
+};
+
 }  // namespace
 
 void add_lapack(std::vector<Library>& libraries) {
   libraries.push_back(library<Lapack>("lapack_gesdd", Driver::Gesdd));
   libraries.push_back(library<Lapack>("lapack_gesvd", Driver::Gesvd));
+  libraries.push_back(library<Geqrf>("lapack_geqrf"));
 }
 
 }  // namespace orthobatch::perf

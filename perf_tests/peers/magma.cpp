@@ -23,7 +23,7 @@ class Magma : public Peer<Scalar> {
   using Pointers = Kokkos::View<AnyPointer*>;
 
  public:
-  static bool takes(const Case& /*timed*/) { return true; }
+  static bool takes(const Case& timed) { return timed.is_svd(); }
 
   Magma(const Case& timed, const Matrices& input, Driver driver)
       : Peer<Scalar>(timed, input, SvdVectors::Thin, RightFactor::Plain), driver_(driver) {
@@ -43,15 +43,6 @@ class Magma : public Peer<Scalar> {
   }
 
  private:
-  template <class Address>
-  Pointers pointers(const Address& address) const {
-    const Pointers device("pointers", this->count);
-    const auto host = Kokkos::create_mirror_view(device);
-    for (int matrix = 0; matrix < this->count; ++matrix) host(matrix) = address(matrix);
-    Kokkos::deep_copy(device, host);
-    return device;
-  }
-
   bool with_workspace(std::int64_t* bytes) {
     const auto plain = pick<Scalar>(magma_sgesvj_expert_batched, magma_dgesvj_expert_batched,
                                     magma_cgesvj_expert_batched, magma_zgesvj_expert_batched);
@@ -69,10 +60,41 @@ class Magma : public Peer<Scalar> {
   }
 
   Driver driver_;
-  Pointers a_ = pointers([this](int matrix) { return this->a(matrix); });
-  Pointers s_ = pointers([this](int matrix) { return this->s(matrix); });
-  Pointers u_ = pointers([this](int matrix) { return this->u(matrix); });
-  Pointers v_ = pointers([this](int matrix) { return this->v(matrix); });
+  Pointers a_ = pointers_to(this->count, [this](int matrix) { return this->a(matrix); });
+  Pointers s_ = pointers_to(this->count, [this](int matrix) { return this->s(matrix); });
+  Pointers u_ = pointers_to(this->count, [this](int matrix) { return this->u(matrix); });
+  Pointers v_ = pointers_to(this->count, [this](int matrix) { return this->v(matrix); });
+  Kokkos::View<char*> work_;
+};
+
+template <class Scalar>
+class Geqrf : public QrSolver<Scalar> {
+ public:
+  static bool takes(const Case& timed) { return timed.job == Job::Qr; }
+
+  Geqrf(const Case& timed, const Matrices& input)
+      : QrSolver<Scalar>(timed, input), info_("info", timed.batch) {
+    magma_int_t bytes = -1;
+    call(&bytes);
+    work_ = Kokkos::View<char*>("work", std::max(bytes, 0));
+  }
+
+  bool run() override {
+    auto bytes = static_cast<magma_int_t>(work_.size());
+    return call(&bytes);
+  }
+
+ private:
+  bool call(magma_int_t* bytes) {
+    return pick<Scalar>(magma_sgeqrf_batched_work, magma_dgeqrf_batched_work, magma_cgeqrf_batched_work,
+                        magma_zgeqrf_batched_work)(this->m, this->n, AnyPointer{a_.data()}, this->m,
+                                                   AnyPointer{tau_.data()}, info_.data(), work_.data(), bytes,
+                                                   this->count, queue()) == 0;
+  }
+
+  Kokkos::View<AnyPointer*> a_ = pointers_to(this->count, [this](int matrix) { return this->a(matrix); });
+  Kokkos::View<AnyPointer*> tau_ = pointers_to(this->count, [this](int matrix) { return this->tau(matrix); });
+  Kokkos::View<int*> info_;
   Kokkos::View<char*> work_;
 };
 
@@ -82,6 +104,7 @@ void add_magma(std::vector<Library>& libraries) {
   libraries.push_back(library<Magma>("magma_gesvj", Driver::Gesvj));
   libraries.push_back(library<Magma>("magma_small_sm", Driver::SharedMemory));
   libraries.push_back(library<Magma>("magma_gesvj_qr", Driver::QrFirst));
+  libraries.push_back(library<Geqrf>("magma_geqrf"));
 }
 
 }  // namespace orthobatch::perf
