@@ -37,8 +37,8 @@ std::vector<NamedTuning> tunings_for(const detail::PassPlanner& planner, const C
   const auto rungs = detail::qr_rungs_of(planner.scalar);
   for (unsigned variant = 0; variant < rungs.size() && planner.limits.lanes > 1; ++variant) {
     const detail::QrRung& rung = rungs[variant];
-    const int rows = std::min(timed.rows, planner.tuning.tile_rows);
-    if (rung.height() < rows || rung.height() >= 2 * std::max(rows, std::min(timed.rows, 1024))) continue;
+    const int rows = std::min(timed.rows, planner.tuning.tile_rows / 2);
+    if (rung.height() < rows || rung.height() >= 2 * timed.rows) continue;
     // The rungs of its height that come before it are left out.
     QrTuning tuning = planner.tuning;
     for (unsigned other = 0; other < variant; ++other) {

@@ -54,7 +54,10 @@ foreach(scalar Float Double ComplexFloat ComplexDouble)
   add_test(NAME svd_${scalar} COMMAND orthobatch_tests --gtest_brief=1 --gtest_filter=Svd/*_${scalar})
   add_test(NAME qr_${scalar} COMMAND orthobatch_tests --gtest_brief=1 --gtest_filter=Qr/*_${scalar})
 endforeach()
-add_test(NAME interface COMMAND orthobatch_tests --gtest_brief=1 --gtest_filter=-Svd/*:Qr/*)
+add_test(NAME interface COMMAND orthobatch_tests --gtest_brief=1 --gtest_filter=-Svd/*:Qr/*:Graph.*)
+if("CUDA" IN_LIST Kokkos_DEVICES)
+  add_test(NAME graph COMMAND orthobatch_tests --gtest_filter=Graph.*)
+endif()
 
 set(number 0)
 foreach(sentence "A must be a View of rank 3" "A must hold float" "S must hold the real type"

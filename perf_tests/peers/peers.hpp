@@ -121,9 +121,11 @@ class QrSolver : public Solver {
   }
 
   /// For column-major arrays.
-  [[nodiscard]] AnyPointer a(std::size_t matrix = 0) const { return {arrays.input.data() + matrix * m * n}; }
+  [[nodiscard]] AnyPointer a(std::size_t matrix = 0) const {
+    return AnyPointer{arrays.input.data() + matrix * m * n};
+  }
   [[nodiscard]] AnyPointer tau(std::size_t matrix = 0) const {
-    return {arrays.tau.data() + matrix * std::min(m, n)};
+    return AnyPointer{arrays.tau.data() + matrix * std::min(m, n)};
   }
 
   int m;

@@ -29,7 +29,9 @@ class PlannedQr {
         shape_(check_request(name, request)),
         schedule_(schedule_qr(default_planner(kind_of<Scalar>, device_limits(exec)), shape_,
                               options.max_workspace_bytes)),
-        workspace_(exec, schedule_.workspace_bytes, ownership) {}
+        workspace_(exec, schedule_.workspace_bytes, ownership) {
+    prepare_qr<Scalar>(exec);
+  }
 
   [[nodiscard]] QrRoute route() const { return schedule_.route; }
   /// The most level-0 scratch that a team takes.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "orthobatch/arguments/svd_views.hpp"
+#include "orthobatch/batched/qr_launch.hpp"
 #include "orthobatch/batched/svd_launch.hpp"
 #include "orthobatch/workspace.hpp"
 
@@ -18,7 +19,10 @@ class PlannedSvd {
                                static_cast<int>(request.columns), request.left, request.right)),
         schedule_(
             schedule_svd(kind_of<Scalar>, shape_, device_limits(exec), request.options.max_workspace_bytes)),
-        workspace_(exec, schedule_.workspace_bytes, ownership) {}
+        workspace_(exec, schedule_.workspace_bytes, ownership) {
+    prepare_svd<Scalar>(exec);
+    if (schedule_.reduction) prepare_qr<Scalar>(exec);
+  }
 
   void run(std::string_view routine, const Exec& exec, const SvdArguments& arguments) const {
     check_arguments(routine, request_, arguments, workspace_.describe(routine));

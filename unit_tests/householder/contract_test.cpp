@@ -22,10 +22,16 @@ TEST_P(QrContract, HoldsOnEveryRung) {
   const auto rungs = detail::qr_rungs_of(kind_of(precision()));
   for (unsigned variant = 0; variant < rungs.size(); ++variant) {
     SCOPED_TRACE(::testing::Message() << "rung " << variant);
+    const detail::QrRung& rung = rungs[variant];
     QrCall call{.tuning = detail::default_qr_tuning(kind_of(precision()), limits)};
-    call.tuning->rungs = 1U << variant;
-    expect_all(random_batch({rungs[variant].height(), 6}, 2), call);
-    expect_all(random_batch({rungs[variant].height() / 2 + 1, 11}, 3), call);
+    call.tuning->rungs = ~0U << variant;
+    const int fixed = rung.groups * rung.columns;
+    for (const Shape shape :
+         {Shape{rung.height(), fixed > 0 ? fixed : 6}, {rung.height() / 2 + 1, fixed > 0 ? fixed - 1 : 11}}) {
+      const std::vector<Matrix> matrices = random_batch(shape, 3);
+      expect_all(matrices, call);
+      expect_apply_q(expect_qr(matrices, call), matrices[0], call);
+    }
   }
 }
 

@@ -68,6 +68,7 @@ TEST_F(Workspaces, ARunAllocatesNothing) {
 }
 
 #ifdef KOKKOS_ENABLE_CUDA
+/// ctest gives it a process of its own, so that these are the library's first launches.
 TEST(Graph, CapturesAndReplaysARun) {
   cudaStream_t stream = nullptr;
   ASSERT_EQ(cudaStreamCreate(&stream), cudaSuccess);

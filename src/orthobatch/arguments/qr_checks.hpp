@@ -52,7 +52,7 @@ QrArrays<Scalar> canonical_arrays(const QrRequest& request, const QrArguments& a
           .triangle = arguments.r.reference<Scalar>(),
           .status = arguments.status.reference<Status>(),
           .adjoint = (request.op == Op::Adjoint) != right,
-          .conjugated = right};
+          .conjugated = right && ComplexScalar<Scalar>};
 }
 
 }  // namespace orthobatch::detail

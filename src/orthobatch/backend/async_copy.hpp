@@ -5,20 +5,22 @@
 
 namespace orthobatch::detail {
 
-/// The target may be read after `wait_for_copies`, and by other threads after a barrier that follows it.
+/// Copies a value, or writes zero without reading the source. The target may be read after `wait_for_copies`,
+/// and by other threads after a barrier that follows it.
 template <class Value>
-ORTHOBATCH_INLINE void start_copy(const Value* source, Value* target) {
+ORTHOBATCH_INLINE void start_copy(const Value* source, Value* target, bool reads = true) {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
   if constexpr (alignof(Value) == sizeof(Value)) {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], %2;"
+    asm volatile("{.reg .pred p; setp.eq.b32 p, %3, 0; cp.async.ca.shared.global [%0], [%1], %2, p;}"
                  :
                  : "r"(static_cast<unsigned>(__cvta_generic_to_shared(target))), "l"(source),
-                   "n"(sizeof(Value))
+                   "n"(sizeof(Value)), "r"(int{reads})
                  : "memory");
-    return;
-  }
+  } else
 #endif
-  *target = *source;
+  {
+    *target = reads ? *source : Value{};
+  }
 }
 
 ORTHOBATCH_INLINE void wait_for_copies() {

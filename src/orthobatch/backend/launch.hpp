@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <mutex>
 #include <string>
 
 #include "orthobatch/backend/device_limits.hpp"
@@ -30,8 +31,11 @@ struct GpuFunctor {
 
   template <class Member>
   ORTHOBATCH_INLINE void operator()(const Member& member) const {
-    void* scratch = member.team_scratch(0).get_shmem_aligned(scratch_bytes, scratch_alignment);
-    kernel(GpuTeam{}, member.league_rank(), static_cast<std::byte*>(scratch));
+    // `get_shmem_aligned` would cost a 64-bit division.
+    auto* scratch =
+        static_cast<std::byte*>(member.team_scratch(0).get_shmem(scratch_bytes + scratch_alignment));
+    kernel(GpuTeam{}, member.league_rank(),
+           scratch + (-reinterpret_cast<std::uintptr_t>(scratch) % scratch_alignment));
   }
 };
 
@@ -48,12 +52,14 @@ void launch_teams(const std::string& label, const Exec& exec, const LaunchShape&
                   const Kernel& kernel) {
   if constexpr (is_gpu<Exec>) {
 #ifdef KOKKOS_ENABLE_HIP
-    constexpr int occupancy = 1;  // Waves per execution unit, which LDS limits before registers do.
+    constexpr int bound = Threads;  // LDS limits the occupancy before registers do.
 #else
-    constexpr int occupancy = std::max(1, 65536 / (Threads * Registers));  // Blocks per multiprocessor.
+    // One team that fills the registers. Asking for several resident teams would hold the compiler to the
+    // same, but Kokkos then refuses a launch whose scratch doesn't fit that many times.
+    constexpr int bound = Threads * std::max(1, std::min(65536 / Registers, 1024) / Threads);
 #endif
-    Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<Threads, occupancy>> policy(exec, shape.teams, shape.groups,
-                                                                              shape.lanes);
+    Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<bound, 1>> policy(exec, shape.teams, shape.groups,
+                                                                    shape.lanes);
     policy.set_scratch_size(0, Kokkos::PerTeam(shape.scratch_bytes + scratch_alignment));
     // Without the hint, a functor of 512 bytes goes through constant memory and makes the host wait.
     Kokkos::parallel_for(
@@ -63,6 +69,23 @@ void launch_teams(const std::string& label, const Exec& exec, const LaunchShape&
     // A CPU's team is one thread. A team policy would do the same, but allocates in its first launch.
     Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>(exec, 0, shape.teams),
                          CpuFunctor<Kernel>{kernel});
+  }
+}
+
+template <class Tag>
+struct IdleKernel {
+  KOKKOS_INLINE_FUNCTION void operator()(int /*index*/) const {}
+};
+
+/// Kokkos's first launch from each source file waits for a copy to the device, which would spoil the capture
+/// of a graph. This gets it over with, for the one file that uses this `Tag`.
+template <class Tag, class Exec>
+void make_first_launch(const Exec& exec) {
+  static std::once_flag once;
+  if constexpr (is_gpu<Exec>) {
+    std::call_once(once, [&] {
+      Kokkos::parallel_for("orthobatch::prepare", Kokkos::RangePolicy<Exec>(exec, 0, 1), IdleKernel<Tag>{});
+    });
   }
 }
 

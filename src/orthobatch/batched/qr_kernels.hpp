@@ -31,7 +31,8 @@ struct MemoryPassKernel {
   static constexpr MemoryBlocking blocking = cpu_blocking(kind_of<Scalar>, sizeof(Real), packing);
 
   KOKKOS_INLINE_FUNCTION void operator()(const SoloTeam& team, int team_index, std::byte* /*scratch*/) const {
-    with_stack_memory(stack_numbers(pass.shape.tile_rows, split.columns, blocking) * sizeof(Number),
+    constexpr MemoryBlocking own = blocking;  // Device code can't refer to a static member.
+    with_stack_memory(stack_numbers(pass.shape.tile_rows, split.columns, own) * sizeof(Number),
                       [&](std::byte* memory) {
                         MemoryPass<Scalar, Real, blocking>(pass, part_of(pass, split, team_index), team,
                                                            reinterpret_cast<Number*>(memory))

@@ -9,6 +9,10 @@
 
 namespace orthobatch::detail {
 
+/// Does what the first launch would otherwise wait for.
+template <SupportedScalar Scalar, class Exec>
+void prepare_qr(const Exec& exec);
+
 template <SupportedScalar Scalar, class Exec>
 void launch_qr(const Exec& exec, const QrSchedule& schedule, const QrShape& shape,
                const QrArrays<Scalar>& arrays, std::byte* workspace);

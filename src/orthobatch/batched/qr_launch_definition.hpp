@@ -8,6 +8,11 @@ namespace orthobatch::detail {
 inline const std::string qr_label = "orthobatch::qr";
 
 template <SupportedScalar Scalar, class Exec>
+void prepare_qr(const Exec& exec) {
+  make_first_launch<QrArrays<Scalar>>(exec);
+}
+
+template <SupportedScalar Scalar, class Exec>
 void launch_qr(const Exec& exec, const QrSchedule& schedule, const QrShape& shape,
                const QrArrays<Scalar>& arrays, std::byte* workspace) {
   run_qr(Launcher<Exec>{qr_label, exec}, schedule, shape, arrays, workspace);

@@ -8,6 +8,10 @@
 
 namespace orthobatch::detail {
 
+/// Does what the first launch would otherwise wait for.
+template <SupportedScalar Scalar, class Exec>
+void prepare_svd(const Exec& exec);
+
 /// Enqueues the schedule's kernel. `workspace` holds `schedule.workspace_bytes`, aligned to 16.
 template <SupportedScalar Scalar, class Exec>
 void launch_svd(const Exec& exec, const SvdSchedule& schedule, const SvdShape& shape,

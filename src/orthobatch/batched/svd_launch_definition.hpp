@@ -10,6 +10,11 @@
 namespace orthobatch::detail {
 
 template <SupportedScalar Scalar, class Exec>
+void prepare_svd(const Exec& exec) {
+  make_first_launch<SvdArrays<Scalar>>(exec);
+}
+
+template <SupportedScalar Scalar, class Exec>
 void launch_svd(const Exec& exec, const SvdSchedule& schedule, const SvdShape& shape,
                 const SvdArrays<Scalar>& arrays, const SvdOptions& options, std::byte* workspace) {
   static const std::string label = "orthobatch::svd";

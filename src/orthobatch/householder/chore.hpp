@@ -17,6 +17,12 @@ concept Chore = requires(const Type& chore, const SoloTeam& team) {
   chore(team, std::int64_t{}, std::int64_t{});
 };
 
+/// A GPU takes several times longer to divide 64 bits than 32.
+ORTHOBATCH_INLINE std::int64_t quotient(std::int64_t count, std::int64_t divisor) {
+  const bool is_short = (count | divisor) >> 32 == 0;
+  return is_short ? static_cast<std::uint32_t>(count) / static_cast<std::uint32_t>(divisor) : count / divisor;
+}
+
 /// Does this team's share of a batch's items. It has no barrier of its own.
 template <LaneTeam Team, Chore Work>
 ORTHOBATCH_INLINE void do_chore(const Team& team, const Work& chore, std::int64_t batch = 1,
@@ -25,10 +31,11 @@ ORTHOBATCH_INLINE void do_chore(const Team& team, const Work& chore, std::int64_
   const std::int64_t crews = Work::crew == Crew::Warp ? team.groups() : 1;
   const std::int64_t first = team_index * crews + (Work::crew == Crew::Warp ? team.group() : 0);
   for (std::int64_t index = first; index < batch * items; index += teams * crews) {
+    const std::int64_t matrix = quotient(index, items);
     if constexpr (Work::crew == Crew::Warp) {
-      chore(WarpTeam<Team>{team}, index / items, index % items);
+      chore(WarpTeam<Team>{team}, matrix, index - matrix * items);
     } else {
-      chore(team, index / items, index % items);
+      chore(team, matrix, index - matrix * items);
     }
   }
 }
@@ -42,6 +49,11 @@ ORTHOBATCH_INLINE void over_lanes(const Team& team, int first, int end, const Vi
 template <LaneTeam Team, class Visit>
 ORTHOBATCH_INLINE void over_groups(const Team& team, int first, int end, const Visit& visit) {
   for (int index = first + team.group(); index < end; index += team.groups()) visit(index);
+}
+
+template <LaneTeam Team, class Visit>
+ORTHOBATCH_INLINE void over_threads(const Team& team, int count, const Visit& visit) {
+  for (int index = thread_index(team); index < count; index += thread_count(team)) visit(index);
 }
 
 /// Combines `start` and `value(index)` over a range, in every lane. `combine` must ignore repeats.

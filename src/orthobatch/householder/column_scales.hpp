@@ -23,8 +23,8 @@ struct FindScales {
 
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void operator()(const Team& team, std::int64_t matrix, std::int64_t item) const {
-    const auto tile = static_cast<int>(item / matrices.columns);
-    const auto column = static_cast<int>(item % matrices.columns);
+    const auto tile = static_cast<int>(quotient(item, matrices.columns));
+    const auto column = static_cast<int>(item - std::int64_t{tile} * matrices.columns);
     const MatrixReference<const Scalar> entries = matrices.tile(matrix, tile, column);
     const Real largest = extreme_of(team, matrices.rows_in(tile), Real{0}, Largest{}, [&](int row) {
       return larger_power(Real{0}, to_number(entries(row, 0)));
@@ -55,51 +55,62 @@ struct JoinScales {
   ORTHOBATCH_INLINE void operator()(const Team& team, std::int64_t matrix, std::int64_t /*item*/) const {
     constexpr Real none = Limits<Real>::largest;
     const MatrixReference<Real> own = factors[matrix];
-    over_groups(team, 0, scales.columns, [&](int column) {
-      const Real least = extreme_of(team, scales.rows, none, Smallest{},
+    const auto join = [&](const auto& crew, int column) {
+      const Real least = extreme_of(crew, scales.rows, none, Smallest{},
                                     [&](int tile) { return scales[matrix](tile, column); });
-      if (team.lane() == 0) own(column, 0) = least;
-    });
+      if (crew.lane() == 0) own(column, 0) = least;
+    };
+    if (scales.rows < team.lanes()) {
+      over_threads(team, scales.columns, [&](int column) { join(SoloTeam{}, column); });
+    } else {
+      over_groups(team, 0, scales.columns, [&](int column) { join(team, column); });
+    }
     team.barrier();
     const Real least =
         extreme_of(team, scales.columns, none, Smallest{}, [&](int column) { return own(column, 0); });
     team.barrier();
-    for (int column = thread_index(team); column < scales.columns; column += thread_count(team)) {
+    over_threads(team, scales.columns, [&](int column) {
       const Real factor = scaling == Scaling::WholeMatrix ? least : own(column, 0);
       const bool spared = scaling == Scaling::ExtremeColumns && factor > column_target<Real> / moderate &&
                           factor < column_target<Real> * moderate;
       own(column, 0) = factor_or_nan(least > 0, spared ? Real{1} : factor);
-    }
+    });
   }
 };
+
+/// Whether a matrix has a factor other than 1. It is a barrier.
+template <LaneTeam Team, class Real>
+ORTHOBATCH_INLINE bool any_scaled(const Team& team, const MatrixReference<const Real>& factors, int columns) {
+  bool scaled = false;
+  over_threads(team, columns, [&](int column) { scaled |= factors(column, 0) != 1; });
+  return team.any(scaled);
+}
 
 /// Brings each column to its factor. The target may be the source, and its tiles only divide the work.
 template <SupportedScalar Scalar>
 struct ApplyScales {
   using Real = RealOf<Scalar>;
-  static constexpr Crew crew = Crew::Warp;
+  static constexpr Crew crew = Crew::Team;
 
   Operand<const Scalar> source;
   Operand<Scalar> target;
   BatchReference<const Real> factors;
   BatchReference<const Real> applied;  ///< If given, what each tile of the source is scaled by now.
 
-  [[nodiscard]] ORTHOBATCH_INLINE std::int64_t items() const {
-    return std::int64_t{target.tiles()} * target.columns;
-  }
+  [[nodiscard]] ORTHOBATCH_INLINE std::int64_t items() const { return target.tiles(); }
 
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void operator()(const Team& team, std::int64_t matrix, std::int64_t item) const {
-    const auto part = static_cast<int>(item / target.columns);
-    const auto column = static_cast<int>(item % target.columns);
-    const Real factor = factors[matrix](column, 0);
-    if (factor == 1 && !applied.wanted() && source.data.data == target.data.data) return;
-    const int first = part * target.tile_rows;
-    over_lanes(team, first, first + target.rows_in(part), [&](int row) {
-      const Real ratio = applied.wanted()
-                             ? factor * power_reciprocal(applied[matrix](row / source.tile_rows, column))
-                             : factor;
-      target[matrix](row, column) = to_scalar<Scalar>(to_number(source[matrix](row, column)) * ratio);
+    const bool in_place = source.data.data == target.data.data;
+    if (in_place && !applied.wanted() && !any_scaled(team, factors[matrix], target.columns)) return;
+    const int first = static_cast<int>(item) * target.tile_rows;
+    over_lanes(team, first, first + target.rows_in(static_cast<int>(item)), [&](int row) {
+      const int tile = row / source.tile_rows;
+      over_groups(team, 0, target.columns, [&](int column) {
+        const Real ratio = factors[matrix](column, 0) *
+                           (applied.wanted() ? power_reciprocal(applied[matrix](tile, column)) : 1);
+        if (ratio != 1 || !in_place) target[matrix](row, column) = source[matrix](row, column) * ratio;
+      });
     });
   }
 };
@@ -123,11 +134,9 @@ struct RemoveScales {
   ORTHOBATCH_INLINE void operator()(const Team& team, std::int64_t matrix, std::int64_t /*item*/) const {
     const MatrixReference<Scalar> entries = matrices[matrix];
     const bool finite = matrices.columns == 0 || factors[matrix](0, 0) > 0;
-    bool scaled = false;
-    for (int column = thread_index(team); column < matrices.columns; column += thread_count(team))
-      scaled |= factors[matrix](column, 0) != 1;
+    const bool scaled = any_scaled(team, factors[matrix], matrices.columns);
     bool overflows = false;
-    over_groups(team, 0, team.any(scaled) && finite ? matrices.columns : 0, [&](int column) {
+    over_groups(team, 0, scaled && finite ? matrices.columns : 0, [&](int column) {
       const Real factor = factors[matrix](column, 0);
       if (factor == 1) return;
       const int rows = triangular ? at_most(matrices.rows, column + 1) : matrices.rows;

@@ -133,8 +133,7 @@ class MemoryPass {
   }
 
   ORTHOBATCH_INLINE void conjugate_if_asked() const {
-    if (RealNumber<Number> || !pass_.conjugated) return;
-    for (int index = 0; index < part_.columns; ++index)
+    for (int index = 0; pass_.conjugated && index < part_.columns; ++index)
       map_elements(columns_.column(index), columns_.elements, [](const Number& x) { return conjugate(x); });
   }
 

@@ -54,6 +54,7 @@ template <SupportedScalar Scalar>
 struct SolveRows {
   using Number = NumberOf<Scalar>;
   static constexpr Crew crew = Crew::Warp;
+  static constexpr int block = 8;
 
   Operand<Scalar> rows;
   BatchReference<const Scalar> top;
@@ -63,17 +64,35 @@ struct SolveRows {
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void operator()(const Team& team, std::int64_t matrix, std::int64_t item) const {
     const MatrixReference<Scalar> entries = rows.tile(matrix, static_cast<int>(item));
-    const MatrixReference<const Scalar> upper = top[matrix];
-    const int count = rows.rows_in(static_cast<int>(item));
-    for (int column = 0; column < rows.columns; ++column) {
-      const Number inverse = reciprocal(to_number(upper(column, column)));
-      over_lanes(team, 0, count, [&](int row) {
-        Number rest = to_number(entries(row, column));
-        for (int before = 0; before < column; ++before)
-          rest = add_product(rest, -to_number(entries(row, before)), to_number(upper(before, column)));
-        entries(row, column) = to_scalar<Scalar>(rest * inverse);
-      });
+    over_lanes(team, 0, rows.rows_in(static_cast<int>(item)), [&](int row) {
+      const MatrixReference<Scalar> own{&entries(row, 0), 0, entries.column_stride};
+      int first = 0;
+      for (; first + block <= rows.columns; first += block) solve<block>(own, top[matrix], first);
+      for (; first < rows.columns; ++first) solve<1>(own, top[matrix], first);
+    });
+  }
+
+  /// Some of a row's entries, which stay in registers meanwhile.
+  template <int Count>
+  static ORTHOBATCH_INLINE void solve(const MatrixReference<Scalar>& row,
+                                      const MatrixReference<const Scalar>& upper, int first) {
+    Number rests[Count];
+    const auto subtract = [&](const Number& solved, int index, int from) ORTHOBATCH_INLINE_LAMBDA {
+      ORTHOBATCH_UNROLL
+      for (int i = from; i < Count; ++i)
+        rests[i] = add_product(rests[i], -solved, to_number(upper(index, first + i)));
+    };
+    ORTHOBATCH_UNROLL
+    for (int i = 0; i < Count; ++i) rests[i] = to_number(row(0, first + i));
+    ORTHOBATCH_KEEP_LOOP
+    for (int index = 0; index < first; ++index) subtract(to_number(row(0, index)), index, 0);
+    ORTHOBATCH_UNROLL
+    for (int i = 0; i < Count; ++i) {
+      rests[i] = rests[i] * reciprocal(to_number(upper(first + i, first + i)));
+      subtract(rests[i], first + i, i + 1);
     }
+    ORTHOBATCH_UNROLL
+    for (int i = 0; i < Count; ++i) row(0, first + i) = to_scalar<Scalar>(rests[i]);
   }
 };
 

@@ -20,16 +20,21 @@ struct QrRung {
   int columns;  ///< Of a group.
   int band;     ///< A lane skips this many rows at once where a reflector is zero.
   int registers;
-  int threads;  ///< The largest team.
+  int threads;     ///< The largest team.
+  int groups = 0;  ///< Of a tile; 0 for any number. A rung that fixes it has fewer tests in each step.
 
   [[nodiscard]] ORTHOBATCH_INLINE constexpr int height() const { return lanes * rows; }
   [[nodiscard]] ORTHOBATCH_INLINE constexpr bool staged() const { return access == Access::Staged; }
-  /// The scalars from one matrix's reflector to the next one's in scratch. Its coefficient follows it.
-  [[nodiscard]] ORTHOBATCH_INLINE constexpr int line() const { return height() + lanes; }
+  /// The scalars from one matrix's reflector to the next one's in scratch, which keeps their banks apart.
+  [[nodiscard]] ORTHOBATCH_INLINE constexpr int line(int scalar_bytes) const {
+    return height() + (lanes < 8 ? lanes : 1) * 16 / scalar_bytes;
+  }
 };
 
-/// Scalars that scratch keeps for each finished column.
-enum ColumnRecord : int { TauRecord, InverseRecord, BetaRecord, RecordCount };
+/// What scratch keeps of each finished column: two scalars and a real.
+ORTHOBATCH_INLINE constexpr std::size_t record_bytes(ScalarKind scalar) {
+  return (scalar.is_complex ? 5 : 3) * scalar.real_bytes;
+}
 
 struct QrLayout {
   PassSplit split;
@@ -51,16 +56,18 @@ inline QrLayout qr_layout(ScalarKind scalar, const QrRung& rung, const PassShape
                   .chunk_bits = chunk_bits};
   ByteCursor cursor(16);
   if (rung.staged()) {
-    // With these strides a warp's threads read different banks.
-    const int column_stride = rung.lanes * (divide_up(shape.tile_rows, rung.lanes) | 1);
-    const int padding = ((layout.groups - columns) * column_stride) & 31;
+    // With these strides columns are aligned to 16 bytes, and a warp's threads read different banks.
+    const int bank_scalars = 128 / static_cast<int>(scalar.bytes());
+    const int unit = at_least(rung.lanes, bank_scalars / 8);
+    const int column_stride = unit * (divide_up(shape.tile_rows, unit) | 1);
+    const int padding = ((layout.groups - columns) * column_stride) & (bank_scalars - 1);
     layout.stage = {matrices, columns, columns * column_stride + padding, column_stride};
     cursor.take(std::size_t{1} * matrices * layout.stage.matrix_stride * scalar.bytes());
   }
-  const std::size_t scalar_of_each = matrices * scalar.bytes();
-  const int records = shape.action == Action::Factor ? (RecordCount * columns) | 1 : 0;
-  layout.lines = static_cast<int>(cursor.take((scalar_of_each * rung.line()) << (chunk_bits + 1)));
-  layout.records = static_cast<int>(cursor.take(scalar_of_each * records));
+  const std::size_t line = rung.line(static_cast<int>(scalar.bytes())) * scalar.bytes();
+  const int records = shape.action == Action::Factor ? columns | 1 : 0;
+  layout.lines = static_cast<int>(cursor.take((matrices * line) << (chunk_bits + 1)));
+  layout.records = static_cast<int>(cursor.take(record_bytes(scalar) * matrices * records));
   layout.votes = static_cast<int>(cursor.take(sizeof(float) * matrices * layout.groups));
   layout.bytes = static_cast<int>(cursor.end());
   return layout;

@@ -1,35 +1,19 @@
 // A pass on a GPU, with each team's tiles in registers.
 #pragma once
 
-#include "orthobatch/core/seat.hpp"
-#include "orthobatch/householder/reflector_stream.hpp"
-#include "orthobatch/householder/register_columns.hpp"
+#include "orthobatch/backend/rough.hpp"
+#include "orthobatch/householder/register_steps.hpp"
 
 namespace orthobatch::detail {
 
 template <SupportedScalar Scalar>
 struct RegisterPassTask {
-  RegisterPassTask(const Pass<Scalar>& pass, const QrLayout& layout) : pass(pass), layout(layout) {
-    if (layout.stage.matrices == 0) return;
-    const auto prepare = [&]<class Value>(TileCopy<Value>& copy, const Operand<Value>& operand) {
-      if (operand.wanted()) copy = {operand.data, operand.rows, layout.stage};
-    };
-    prepare(source, pass.source);
-    prepare(target, pass.target);
-    prepare(triangle, pass.triangle);
-    if (pass.taus.wanted()) {
-      const int steps = at_most(pass.shape.rows, pass.shape.columns);
-      taus = {pass.taus, steps, {layout.split.matrices, 1, (RecordCount * layout.split.columns) | 1, 0}};
-    }
-  }
+  RegisterPassTask(const Pass<Scalar>& pass, const QrLayout& layout)
+      : pass(pass), layout(layout), copies(pass, layout.stage) {}
 
   Pass<Scalar> pass;
   QrLayout layout;
-  // For the staged rungs.
-  TileCopy<const Scalar> source;
-  TileCopy<Scalar> target;
-  TileCopy<Scalar> triangle;
-  TileCopy<Scalar> taus;
+  StageCopies<Scalar> copies;
 };
 
 /// One thread's part in a pass.
@@ -41,7 +25,9 @@ class RegisterPass {
   static constexpr int rows = rung.rows;
   static constexpr int lanes = rung.lanes;
   static constexpr int height = rung.height();
+  static constexpr int fixed_groups = rung.groups;
   static constexpr bool staged = rung.staged();
+  static_assert(sizeof(ColumnRecord<Number>) == record_bytes(kind_of<Scalar>));
 
  public:
   ORTHOBATCH_INLINE RegisterPass(const RegisterPassTask<Scalar>& task, const Team& team, int team_index,
@@ -49,75 +35,32 @@ class RegisterPass {
       : task_(task),
         pass_(task.pass),
         team_(team),
-        scratch_(scratch),
         part_(part_of(task.pass, task.layout.split, team_index)),
-        seat_{team, scratch + task.layout.votes, task.layout.groups, false},
+        seat_{team, scratch + task.layout.votes, fixed_groups > 0 ? fixed_groups : task.layout.groups, false},
+        places_{seat_, part_, task.layout.stage, reinterpret_cast<Scalar*>(scratch)},
+        lines_(reinterpret_cast<Scalar*>(scratch + task.layout.lines)),
+        records_(reinterpret_cast<ColumnRecord<Number>*>(scratch + task.layout.records) +
+                 seat_.matrix * (task.layout.split.columns | 1)),
         columns_{team, part_.rows, {}} {}
 
   ORTHOBATCH_INLINE void run() {
-    if (!pass_.factors()) stream().fetch(0);
-    load();
+    const int first_step = places_.present() ? seat_.group : part_.steps;
+    ReflectorStream<Scalar, rung, Team> stream{seat_,  pass_,      part_,     task_.layout,
+                                               lines_, first_step, first_step};
+    if (!pass_.factors()) stream.fetch(stream.chunk());
+    start();
     Real factors[slots];
     const bool finite = scale(factors);
-    if (pass_.factors()) {
-      factor_from<0>();
-    } else {
-      apply();
-    }
+    const RegisterSteps<Scalar, rung, Team> steps{pass_, part_, seat_, places_, stream, columns_};
+    pass_.factors() ? steps.factor(records_) : steps.apply();
     if (pass_.shape.action != Action::Project) finish(factors, finite);
   }
 
  private:
-  /// False for the places of a last, partly filled team. They write nothing.
-  [[nodiscard]] ORTHOBATCH_INLINE bool present() const { return seat_.matrix < part_.matrices; }
-  [[nodiscard]] ORTHOBATCH_INLINE std::int64_t matrix() const { return part_.first_matrix + seat_.matrix; }
-  [[nodiscard]] ORTHOBATCH_INLINE int column(int slot) const { return slot * seat_.groups + seat_.group; }
-  [[nodiscard]] ORTHOBATCH_INLINE bool holds(int slot) const {
-    return present() && column(slot) < part_.columns;
-  }
-  [[nodiscard]] ORTHOBATCH_INLINE Scalar* scalars(int offset) const {
-    return reinterpret_cast<Scalar*>(scratch_ + offset);
-  }
-  [[nodiscard]] ORTHOBATCH_INLINE Scalar& record(ColumnRecord kind, int index) const {
-    const int width = task_.layout.split.columns;
-    return scalars(task_.layout.records)[seat_.matrix * ((RecordCount * width) | 1) + kind * width + index];
-  }
-  [[nodiscard]] ORTHOBATCH_INLINE ReflectorStream<Scalar, rung, Team> stream() const {
-    return {team_, pass_, part_, task_.layout, scalars(task_.layout.lines)};
-  }
-  [[nodiscard]] ORTHOBATCH_INLINE TileWindow window(int columns) const {
-    return {part_.first_matrix, part_.matrices, part_.first_column, columns};
-  }
+  [[nodiscard]] ORTHOBATCH_INLINE int column(int slot) const { return places_.column(slot); }
 
-  /// Where this thread reads or writes its tile of an operand.
-  template <class Value>
-  [[nodiscard]] ORTHOBATCH_INLINE MatrixReference<Value> place(const Operand<Value>& operand) const {
-    if constexpr (staged) {
-      const TileShape& stage = task_.layout.stage;
-      return {scalars(0) + seat_.matrix * stage.matrix_stride, 1, stage.column_stride};
-    } else {
-      return operand.tile(present() ? matrix() : 0, part_.tile, part_.first_column);
-    }
-  }
-
-  ORTHOBATCH_INLINE void load() {
-    if (pass_.start != Start::Identity) {
-      if constexpr (staged) {
-        task_.source.load(team_, window(part_.columns), scalars(0));
-        team_.barrier();
-      }
-      const MatrixReference<const Scalar> source = place(pass_.source);
-      const int room = pass_.source.rows_in(part_.tile) - team_.lane();
-      ORTHOBATCH_UNROLL
-      for (int slot = 0; slot < slots; ++slot) {
-        const int end = holds(slot) ? room : 0;
-        const Scalar* entry = &source(team_.lane(), column(slot));
-        ORTHOBATCH_UNROLL
-        for (int i = 0; i < rows; ++i, entry += lanes * source.row_stride) {
-          if (i * lanes < end) columns_.entries[slot][i] = to_number(*entry);
-        }
-      }
-    }
+  ORTHOBATCH_INLINE void start() {
+    if (pass_.start != Start::Identity) places_.load(pass_.source, task_.copies.source, columns_);
     if (pass_.start == Start::Identity || pass_.start == Start::Vectors) write_ones();
     conjugate_if_asked();
   }
@@ -126,21 +69,23 @@ class RegisterPass {
     ORTHOBATCH_UNROLL
     for (int slot = 0; slot < slots; ++slot) {
       const int diagonal = part_.first_one + column(slot);
-      Real one = holds(slot) && diagonal < part_.rows ? 1 : 0;
-      if (pass_.signs.wanted() && holds(slot))
-        one *= sign_of(to_number(pass_.signs[matrix()](part_.first_column + column(slot), 0)));
+      Real one = places_.holds(slot) && diagonal < part_.rows ? 1 : 0;
+      if (pass_.signs.wanted() && places_.holds(slot))
+        one *= sign_of(to_number(pass_.signs[places_.matrix()](part_.first_column + column(slot), 0)));
+      const int limit = diagonal - team_.lane();
       ORTHOBATCH_UNROLL
       for (int i = 0; i < rows; ++i) {
         Number& entry = columns_.entries[slot][i];
-        const int row = columns_.row(i);
-        entry = select(row > diagonal, entry, from_real<Number>(row == diagonal ? one : 0));
+        entry = select(i * lanes > limit, entry, from_real<Number>(i * lanes == limit ? one : 0));
       }
     }
   }
 
   ORTHOBATCH_INLINE void conjugate_if_asked() {
-    if (RealNumber<Number> || !pass_.conjugated) return;
-    columns_.for_each([](int, int, Number& entry) ORTHOBATCH_INLINE_LAMBDA { entry = conjugate(entry); });
+    if constexpr (!RealNumber<Number>) {
+      if (pass_.conjugated)
+        columns_.for_each([](int, int, Number& entry) ORTHOBATCH_INLINE_LAMBDA { entry = conjugate(entry); });
+    }
   }
 
   /// Returns whether the matrix to factor is finite.
@@ -148,15 +93,28 @@ class RegisterPass {
     ORTHOBATCH_UNROLL
     for (int slot = 0; slot < slots; ++slot) factors[slot] = pass_.scales_columns() ? 0 : 1;
     if (!pass_.scales_columns()) return true;
-    columns_.find_largest(factors, [](Real largest, const Number& entry)
-                                       ORTHOBATCH_INLINE_LAMBDA { return larger_power(largest, entry); });
+    // Powers of two lose nothing as `Rough`s.
+    columns_.find_largest(factors, [](Real largest, const Number& entry) ORTHOBATCH_INLINE_LAMBDA {
+      const auto larger_of = [](Real a, Real b) {
+        return Rough<Real>(a).larger_of(Rough<Real>(power_floor(b))).value();
+      };
+      if constexpr (RealNumber<Number>) {
+        return larger_of(largest, entry);
+      } else {
+        return larger_of(larger_of(largest, entry.real), entry.imaginary);
+      }
+    });
     bool finite = true;
     ORTHOBATCH_UNROLL
     for (int slot = 0; slot < slots; ++slot) {
       factors[slot] = column_factor(factors[slot]);
       finite &= factors[slot] > 0;
-      if (pass_.scales.wanted() && holds(slot) && team_.lane() == 0)
-        pass_.scales[matrix()](part_.tile, column(slot)) = factors[slot];
+    }
+    if (pass_.scales.wanted() && team_.lane() == 0) {
+      ORTHOBATCH_UNROLL
+      for (int slot = 0; slot < slots; ++slot) {
+        if (places_.holds(slot)) pass_.scales[places_.matrix()](part_.tile, column(slot)) = factors[slot];
+      }
     }
     finite = !pass_.factors() || !seat_.any_in_matrix(!finite);
     ORTHOBATCH_UNROLL
@@ -167,98 +125,36 @@ class RegisterPass {
     return finite;
   }
 
-  /// A finished column keeps its raw tail, and `store` turns it into v.
-  template <int Slot>
-  ORTHOBATCH_INLINE void factor_from() {
-    const int first = Slot * seat_.groups;
-    ORTHOBATCH_KEEP_LOOP
-    for (int step = first; step < at_most(first + seat_.groups, part_.steps); ++step) {
-      Scalar* line = stream().line(step, seat_.matrix);
-      const bool owns = column(Slot) == step;
-      if (team_.ballot(owns) != 0) {
-        Number alpha{};
-        Real square[1] = {};
-        if (owns) square[0] = columns_.template publish<Slot>(step, line, alpha);
-        reduce_lanes(team_, square, Sum{});
-        if (owns && team_.lane() == step % lanes) announce(make_reflector(alpha, square[0]), step, line);
-      }
-      seat_.sync_matrix();
-      const Number coefficient = to_number(line[height]);
-      columns_.template reflect<Slot>(
-          line, step, Action::Factor, [&](int slot, const Number& product) ORTHOBATCH_INLINE_LAMBDA {
-            return select(slot > Slot || column(Slot) > step, product * coefficient, from_real<Number>(0));
-          });
-    }
-    if constexpr (Slot + 1 < slots) factor_from<Slot + 1>();
-  }
-
-  ORTHOBATCH_INLINE void announce(const Reflector<Number>& reflector, int step, Scalar* line) const {
-    line[step] = to_scalar<Scalar>(reflector.pivot);
-    line[height] = to_scalar<Scalar>(reflector.coefficient);
-    record(TauRecord, step) = to_scalar<Scalar>(reflector.tau);
-    record(InverseRecord, step) = to_scalar<Scalar>(reflector.inverse);
-    record(BetaRecord, step) = reflector.beta;
-  }
-
-  ORTHOBATCH_INLINE void apply() {
-    ORTHOBATCH_KEEP_LOOP
-    for (int step = 0; step < part_.steps; ++step) {
-      if ((step & (stream().chunk() - 1)) == 0) stream().advance(step);
-      const int reflector = reflector_at(pass_, part_, step);
-      apply_from<0>(stream().line(step, seat_.matrix), reflector,
-                    pass_.triangular ? part_.first_pivot + reflector - part_.first_one : 0);
-    }
-  }
-
-  /// Skips the slots that lie wholly before `first_column`.
-  template <int First>
-  ORTHOBATCH_INLINE void apply_from(const Scalar* line, int reflector, int first_column) {
-    if constexpr (First + 1 < slots) {
-      if (first_column >= (First + 1) * seat_.groups)
-        return apply_from<First + 1>(line, reflector, first_column);
-    }
-    // Only a triangular pass skips slots, and only direct rungs take more than one tile.
-    const Action action = First > 0 || staged ? Action::Reflect : pass_.shape.action;
-    const Number coefficient =
-        coefficient_of(to_number(line[height]), !pass_.given_taus.wanted(), pass_.adjoint);
-    columns_.template reflect<First>(line, part_.first_pivot + reflector, action,
-                                     [&](int slot, const Number& product) ORTHOBATCH_INLINE_LAMBDA {
-                                       if (action == Action::Reflect) return product * coefficient;
-                                       if (!holds(slot)) return product;
-                                       const int index = part_.first_column + column(slot);
-                                       if (action == Action::Update)
-                                         return to_number(pass_.weights[matrix()](reflector, index));
-                                       if (team_.lane() == 0) {
-                                         pass_.weights[matrix()](
-                                             reflector * task_.layout.split.tiles + part_.tile, index) =
-                                             to_scalar<Scalar>(product);
-                                       }
-                                       return product;
-                                     });
-  }
-
-  [[nodiscard]] ORTHOBATCH_INLINE bool has_reflector(int slot) const {
-    return pass_.factors() && column(slot) < part_.steps;
-  }
-  [[nodiscard]] ORTHOBATCH_INLINE Real beta(int index) const {
-    return real_part(to_number(record(BetaRecord, index)));
+  [[nodiscard]] ORTHOBATCH_INLINE int finished() const { return pass_.factors() ? part_.steps : 0; }
+  [[nodiscard]] ORTHOBATCH_INLINE const ColumnRecord<Number>& record(int slot) const {
+    return records_[column(slot)];
   }
 
   ORTHOBATCH_INLINE void finish(Real (&factors)[slots], bool finite) {
     const bool overflows = invert(factors);
     if (pass_.status.wanted()) {
       const Status status = status_of(finite, seat_.any_in_matrix(overflows));
-      if (present() && seat_.group == 0 && team_.lane() == 0) pass_.status[matrix()](0, 0) = status;
+      if (places_.present() && seat_.group == 0 && team_.lane() == 0)
+        pass_.status[places_.matrix()](0, 0) = status;
+    }
+    if (pass_.taus.wanted() && places_.present() && team_.lane() == 0) {
+      ORTHOBATCH_UNROLL
+      for (int slot = 0; slot < slots; ++slot) {
+        if (column(slot) < finished())
+          pass_.taus[places_.matrix()](column(slot), 0) = to_scalar<Scalar>(record(slot).tau);
+      }
     }
     conjugate_if_asked();
-    ORTHOBATCH_KEEP_LOOP
-    for (int output = 0; output < 2; ++output) {
-      const bool triangle = output == 1;
-      const Operand<Scalar> operand = triangle ? pass_.triangle : pass_.target;
-      if (!operand.wanted()) continue;
-      if (triangle && pass_.non_negative) negate_rows();
-      store(operand, factors, triangle);
+    if (pass_.target.wanted() || pass_.triangle.wanted()) unscale(factors);
+    if (pass_.target.wanted()) {
+      places_.store(pass_.target, task_.copies.target, columns_, finished(),
+                    [&](int slot) ORTHOBATCH_INLINE_LAMBDA {
+                      const ColumnRecord<Number>& own = record(slot);
+                      return pass_.taus.wanted() ? from_real<Number>(own.beta * factors[slot])
+                                                 : signed_tau(own.tau, own.beta);
+                    });
     }
+    if (pass_.triangle.wanted()) store_triangle(factors);
   }
 
   /// Turns the factors into what undoes them. Returns whether one of the columns then overflows.
@@ -278,7 +174,7 @@ class RegisterPass {
     Real sizes[slots];
     ORTHOBATCH_UNROLL
     for (int slot = 0; slot < slots; ++slot)
-      sizes[slot] = has_reflector(slot) ? absolute(beta(column(slot))) : 0;
+      sizes[slot] = column(slot) < finished() ? absolute(record(slot).beta) : 0;
     columns_.find_largest(sizes, [](Real largest, const Number& entry)
                                      ORTHOBATCH_INLINE_LAMBDA { return larger(largest, magnitude(entry)); });
     bool overflows = false;
@@ -291,58 +187,56 @@ class RegisterPass {
     return overflows;
   }
 
-  ORTHOBATCH_INLINE void negate_rows() {
-    columns_.for_each([&](int, int i, Number& entry) ORTHOBATCH_INLINE_LAMBDA {
-      entry = entry * sign_of(beta(at_most(columns_.row(i), part_.steps - 1)));
-    });
-  }
-
-  ORTHOBATCH_INLINE void store(const Operand<Scalar>& operand, const Real (&multipliers)[slots],
-                               bool triangle) const {
-    const MatrixReference<Scalar> target = place(operand);
-    const int width = at_most(part_.columns, operand.columns - part_.first_column);
-    const int room = operand.rows_in(part_.tile) - team_.lane();
+  /// Also turns raw tails into reflectors.
+  ORTHOBATCH_INLINE void unscale(const Real (&multipliers)[slots]) {
+    if (!pass_.factors()) {
+      if (pass_.scales_columns())
+        columns_.for_each([&](int slot, int, Number& entry)
+                              ORTHOBATCH_INLINE_LAMBDA { entry = entry * multipliers[slot]; });
+      return;
+    }
     ORTHOBATCH_UNROLL
     for (int slot = 0; slot < slots; ++slot) {
-      const int index = column(slot);
-      if (!present() || index >= width) continue;
-      const int above = (has_reflector(slot) ? index : height) - team_.lane();
-      const Number below =
-          has_reflector(slot) && !triangle ? to_number(record(InverseRecord, index)) : Number{};
-      Scalar* entry = &target(team_.lane(), index);
+      const Number above = from_real<Number>(multipliers[slot]);
+      const Number below = column(slot) < part_.steps ? record(slot).inverse : above;
+      const int limit = column(slot) - team_.lane();
       ORTHOBATCH_UNROLL
-      for (int i = 0; i < rows; ++i, entry += lanes * target.row_stride) {
-        const Number factor = select(i * lanes < above, from_real<Number>(multipliers[slot]), below);
-        if (i * lanes < room) *entry = to_scalar<Scalar>(columns_.entries[slot][i] * factor);
-      }
-      if (has_reflector(slot) && team_.lane() == index % lanes)
-        target(index, index) = diagonal_entry(index, multipliers[slot], triangle);
-    }
-    if constexpr (staged) {
-      team_.barrier();
-      const TileCopy<Scalar> copy = triangle ? task_.triangle : task_.target;
-      copy.store(team_, window(width), scalars(0));
-      if (pass_.taus.wanted()) task_.taus.store(team_, window(1), scalars(task_.layout.records));
-      if (pass_.triangle.wanted()) team_.barrier();
+      for (int i = 0; i < rows; ++i)
+        columns_.entries[slot][i] = columns_.entries[slot][i] * select(i * lanes < limit, above, below);
     }
   }
 
-  /// Also stores tau, where the rung doesn't stage it.
-  [[nodiscard]] ORTHOBATCH_INLINE Scalar diagonal_entry(int index, Real multiplier, bool triangle) const {
-    const Real value = beta(index);
-    if (triangle) return (pass_.non_negative ? absolute(value) : value) * multiplier;
-    if (!pass_.taus.wanted())
-      return to_scalar<Scalar>(signed_tau(to_number(record(TauRecord, index)), value));
-    if constexpr (!staged) pass_.taus[matrix()](index, 0) = record(TauRecord, index);
-    return value * multiplier;
+  /// The zeros are products, so that they are NaN in a matrix that is not finite.
+  ORTHOBATCH_INLINE void store_triangle(const Real (&multipliers)[slots]) {
+    if constexpr (staged) team_.barrier();
+    constexpr int band = rung.band;
+    ORTHOBATCH_UNROLL
+    for (int first = 0; first < rows; first += band) {
+      if (first * lanes >= pass_.triangle.tile_rows) continue;
+      ORTHOBATCH_UNROLL
+      for (int i = first; i < first + band; ++i) {
+        const int row = i * lanes + team_.lane();
+        const Real sign = pass_.non_negative ? sign_of(records_[at_most(row, part_.steps - 1)].beta) : 1;
+        ORTHOBATCH_UNROLL
+        for (int slot = 0; slot < slots; ++slot)
+          columns_.entries[slot][i] = columns_.entries[slot][i] * (row < column(slot) ? sign : 0);
+      }
+    }
+    places_.store(
+        pass_.triangle, task_.copies.triangle, columns_, part_.steps, [&](int slot) ORTHOBATCH_INLINE_LAMBDA {
+          const Real beta = record(slot).beta;
+          return from_real<Number>((pass_.non_negative ? absolute(beta) : beta) * multipliers[slot]);
+        });
   }
 
   const RegisterPassTask<Scalar>& task_;
   const Pass<Scalar>& pass_;
   const Team& team_;
-  std::byte* scratch_;
   const PassPart part_;
   const Seat<Team> seat_;
+  const RegisterTransfer<Scalar, rung, Team> places_;
+  Scalar* lines_;
+  ColumnRecord<Number>* records_;
   RegisterColumns<Scalar, rung, Team> columns_;
 };
 

@@ -17,8 +17,8 @@ int widest_in(const PassPlanner& planner, int variant, int rows, bool tiled) {
   const bool allowed = ((planner.tuning.rungs >> static_cast<unsigned>(variant)) & 1U) != 0;
   if (!allowed || rows > rung.height() || rung.lanes > planner.limits.lanes || (tiled && rung.staged()))
     return 0;
-  for (int columns = std::min(rung.threads / rung.lanes * rung.columns, planner.tuning.widest); columns > 0;
-       columns /= 2) {
+  const int groups = rung.groups > 0 ? rung.groups : rung.threads / rung.lanes;
+  for (int columns = std::min(groups * rung.columns, planner.tuning.widest); columns > 0; columns /= 2) {
     const QrLayout layout =
         qr_layout(planner.scalar, rung, {Action::Factor, 1, rows, columns, rows}, columns, 1, 0);
     if (static_cast<std::size_t>(layout.bytes) <= planner.limits.scratch_bytes) return columns;
@@ -117,7 +117,8 @@ PassSchedule PassPlanner::schedule(const PassShape& shape, bool whole) const {
   for (int variant = 0; variant < std::ssize(rungs); ++variant) {
     const QrRung& rung = rungs[variant];
     const int most = widest_in(*this, variant, shape.tile_rows, tiled);
-    if (most < (whole ? shape.columns : 1)) continue;
+    if (most < (whole || rung.groups > 0 ? shape.columns : 1)) continue;
+    if (rung.groups > divide_up(shape.columns, rung.columns)) continue;
     const int wanted = std::max(tuning.block_threads / rung.lanes * rung.columns, tall_panel);
     const int columns = whole ? shape.columns : even_blocks(shape.columns, std::min(most, wanted));
     return with_teams(variant, shape, fill_team(*this, rung, shape, columns));

@@ -140,11 +140,11 @@ class QrRoutines {
   /// Returns the factors, which live as long as the caller's scope.
   BatchReference<const Real> scale_extreme_columns(const Given& source, const Matrices& target) {
     const Operand<Real> scales =
-        steps_.template take<Real>(divide_up(source.rows, chore_rows), source.columns);
+        steps_.template take<Real>(divide_up(source.rows, searched_rows), source.columns);
     const BatchReference<Real> factors = scales.data.transposed();  // The first tile's row.
-    steps_.run(FindScales<Scalar>{source.tiled(chore_rows), scales.data});
+    steps_.run(FindScales<Scalar>{source.tiled(searched_rows), scales.data});
     steps_.run(JoinScales<Real>{scales, factors, Scaling::ExtremeColumns});
-    steps_.run(ApplyScales<Scalar>{source, target.tiled(chore_rows), factors});
+    steps_.run(ApplyScales<Scalar>{source, target.tiled(scaled_rows), factors});
     return factors;
   }
 

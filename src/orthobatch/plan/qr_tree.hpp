@@ -41,7 +41,7 @@ class QrTree {
                  .scales = scales.data});
       if (depth_ == 0) {
         steps.run(JoinScales<Real>{scales, factors_, scaling});
-        steps.run(ApplyScales<Scalar>{root_.tiled(order_), root_.tiled(chore_rows), factors_, scales.data});
+        steps.run(ApplyScales<Scalar>{root_.tiled(order_), root_.tiled(scaled_rows), factors_, scales.data});
       }
       source = target = root_;
     }

@@ -15,44 +15,55 @@ namespace qr_rung_tables {
 
 using enum QrRung::Access;
 
-// The access, lanes, rows, columns, band, registers and largest team. A pass takes the first that holds it.
+// The access, lanes, rows, columns, band, registers and largest team; then the groups, if they are fixed.
+// A pass takes the first that holds it.
 inline constexpr auto for_float = std::to_array<QrRung>({
-    {Staged,  1,  4, 4, 4,  64, 128},
+    {Staged,  1,  4, 4, 1,  64, 128, 1},
+    {Staged,  1,  8, 4, 1,  80, 128, 2},
     {Staged,  1,  8, 4, 4,  96, 128},
+    {Staged,  1, 16, 4, 2, 128, 128, 4},
     {Staged,  1, 16, 4, 4, 168, 128},
-    {Staged,  2, 16, 4, 4, 168, 128},
-    {Staged,  1, 32, 4, 8, 255, 128},
-    {Direct,  4,  8, 4, 2,  96, 128},
-    {Direct,  4, 16, 4, 4, 168, 128},
-    {Direct,  8, 16, 4, 4, 168, 384},
+    {Staged,  1, 32, 4, 8, 255, 128, 8},
+    {Staged,  2, 16, 4, 4, 128, 128, 8},
+    {Staged,  2, 16, 4, 4, 128, 128},
+    {Direct,  4, 16, 4, 4, 128, 128},
     {Direct,  4, 32, 4, 8, 255, 256},
-    {Direct,  8, 32, 4, 8, 255, 256},
+    {Direct,  8, 16, 4, 4, 128, 512},
     {Direct, 16, 16, 4, 4, 128, 512},
+    {Direct,  8, 32, 4, 8, 255, 256},
     {Direct, 16, 32, 4, 8, 255, 256},
+    {Direct, 32, 16, 4, 4, 128, 512},
     {Direct, 32, 32, 4, 8, 255, 256},
+    {Direct, 32, 32, 2, 8, 128, 512},
 });
 
 inline constexpr auto for_double = std::to_array<QrRung>({
-    {Staged,  1,  4, 4, 4,  96, 128},
+    {Staged,  1,  4, 4, 1,  96, 128, 1},
+    {Staged,  1,  8, 4, 1, 128, 128, 2},
     {Staged,  1,  8, 4, 4, 168, 128},
-    {Staged,  2,  8, 4, 2, 168, 128},
-    {Direct,  4,  4, 4, 1, 128, 128},
-    {Staged,  2, 16, 4, 4, 255, 128},
-    {Direct,  4,  8, 4, 2, 168, 128},
+    {Staged,  1, 16, 4, 4, 255, 128, 4},
+    {Staged,  2,  8, 4, 2, 128, 128},
+    {Staged,  2, 16, 4, 4, 255, 128, 8},
+    {Direct,  4,  8, 4, 2, 128, 128},
     {Direct,  4, 16, 4, 4, 255, 256},
     {Direct,  8, 16, 4, 4, 255, 256},
     {Direct, 16, 16, 4, 4, 255, 256},
+    {Direct,  8, 32, 2, 8, 255, 256},
     {Direct, 32, 16, 4, 4, 255, 256},
+    {Direct, 16, 32, 2, 8, 255, 256},
     {Direct, 32, 32, 2, 8, 255, 256},
 });
 
 inline constexpr auto for_complex_float = for_double;
 
 inline constexpr auto for_complex_double = std::to_array<QrRung>({
-    {Staged,  1,  4, 2, 2, 128, 128},
-    {Staged,  1,  8, 2, 2, 168, 128},
+    {Staged,  1,  4, 2, 1,  96, 128, 2},
+    {Direct,  2,  2, 2, 1,  80, 128, 2},
+    {Direct,  2,  4, 2, 1,  96, 128, 4},
     {Direct,  2,  4, 4, 1, 168, 128},
+    {Direct,  2,  8, 4, 2, 255, 128, 4},
     {Direct,  2,  8, 4, 2, 255, 128},
+    {Direct,  4,  8, 4, 2, 255, 128, 8},
     {Direct,  4,  8, 4, 2, 255, 128},
     {Direct,  8,  8, 4, 2, 255, 256},
     {Direct,  4, 16, 2, 4, 255, 256},
@@ -82,14 +93,15 @@ constexpr QrTuning default_qr_tuning(ScalarKind scalar, const DeviceLimits& limi
 /// The widest panel whose reflectors are reconstructed from a tree, or applied as one block.
 inline constexpr int tall_panel = 32;
 
-/// The rows of one item of a chore that reads whole columns, and of one that solves rows.
-inline constexpr int chore_rows = 1024;
+/// The rows of one item of the chores that find scales, apply them and solve rows.
+inline constexpr int searched_rows = 1024;
+inline constexpr int scaled_rows = 128;
 inline constexpr int solved_rows = 32;
 
 /// A chore's team: the larger one while the device has room for all of them.
 inline constexpr int chore_threads = 512;
 inline constexpr int crowded_chore_threads = 128;
-inline constexpr int chore_registers = 64;
+inline constexpr int chore_registers = 128;
 
 /// A CPU keeps a block's products in its vector registers, of which only AVX-512 has 32.
 constexpr MemoryBlocking cpu_blocking(ScalarKind scalar, int pack_bytes, Packing packing) {
