@@ -134,6 +134,27 @@ testing::Errors Sample::errors(const std::vector<testing::QrResult>& results,
   return worst;
 }
 
+double milliseconds_of(const std::function<void()>& run) {
+  const Exec exec;
+#ifdef KOKKOS_ENABLE_CUDA
+  std::array<cudaEvent_t, 2> events{};
+  for (cudaEvent_t& event : events) cudaEventCreate(&event);
+  cudaEventRecord(events[0], exec.cuda_stream());
+  run();
+  cudaEventRecord(events[1], exec.cuda_stream());
+  exec.fence();
+  float milliseconds = std::numeric_limits<float>::quiet_NaN();
+  cudaEventElapsedTime(&milliseconds, events[0], events[1]);
+  for (const cudaEvent_t event : events) cudaEventDestroy(event);
+  return milliseconds;
+#else
+  const Kokkos::Timer timer;
+  run();
+  exec.fence();
+  return 1e3 * timer.seconds();
+#endif
+}
+
 Library either(const Library& first, const Library& second) {
   return {first.name, [=](const Case& timed, const Matrices& input) {
             std::unique_ptr<Solver> solver = first.make(timed, input);

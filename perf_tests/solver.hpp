@@ -68,17 +68,18 @@ Library library(const std::string& name, Arguments... arguments) {
 /// Under the first one's name, whichever takes a case.
 Library either(const Library& first, const Library& second);
 
-/// Wall-clock milliseconds of `samples` runs, each from the call to the end of a fence, in ascending order.
+/// The milliseconds from the start of a call to the end of what it enqueued: between two events on a CUDA
+/// stream, and elsewhere by the clock around a fence.
+double milliseconds_of(const std::function<void()>& run);
+
+/// Of `samples` runs, each on an idle device, in ascending order.
 template <class Prepare, class Run>
 std::vector<double> sample_times(int samples, const Prepare& prepare, const Run& run) {
   std::vector<double> times;
   for (int sample = 0; sample < samples; ++sample) {
     prepare();
     Kokkos::fence();
-    const Kokkos::Timer timer;
-    run();
-    Exec().fence();
-    times.push_back(1e3 * timer.seconds());
+    times.push_back(milliseconds_of(run));
   }
   std::sort(times.begin(), times.end());
   return times;

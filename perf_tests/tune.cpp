@@ -31,7 +31,7 @@ std::vector<NamedTuning> tunings_for(const detail::PassPlanner& planner, const C
   if (timed.rows > 128) vary("tallest", &QrTuning::tallest, {128, 256, 512});
   if (timed.columns > 64) {
     vary("panel", &QrTuning::panel, {16, 32, 64});
-    vary("widest", &QrTuning::widest, {32, 64});
+    vary("wide_entries", &QrTuning::wide_entries, {4096, 8192, 16384});
     vary("block_threads", &QrTuning::block_threads, {64, 128, 256});
   }
   const auto rungs = detail::qr_rungs_of(planner.scalar);

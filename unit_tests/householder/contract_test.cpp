@@ -87,6 +87,18 @@ TEST_P(QrContract, HoldsOnManyConstantMatrices) {
   }
 }
 
+/// Its Q is then far from that of any matrix of full rank, and so is every level's.
+TEST_P(QrContract, HoldsOnRankDeficientMatricesWhoseWidthDividesNoTile) {
+  if (runner().emulated) GTEST_SKIP() << "too slow on emulated lanes";
+  const Shape shape = runner().large_routes ? Shape{1100, 6} : Shape{30000, 21};
+  std::vector<Matrix> matrices(runner().large_routes ? 50 : 1);
+  for (std::size_t seed = 0; seed < matrices.size(); ++seed)
+    matrices[seed] = draw("constant", precision(), shape.rows, shape.columns, seed);
+  matrices.push_back(draw("zero_columns", precision(), shape.rows, shape.columns, 0));
+  expect_qr(matrices);
+  expect_orthonormalize(matrices);
+}
+
 TEST_P(QrContract, HoldsForEveryProductAndWidthOfQ) {
   for (const auto [rows, columns] : {Shape{1, 1}, {4, 3}, {6, 9}, {21, 9}, {70, 6}}) {
     const std::vector<QrResult> factors =

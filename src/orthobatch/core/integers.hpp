@@ -18,6 +18,9 @@ ORTHOBATCH_INLINE constexpr Integer round_up(Integer count, std::type_identity_t
   return divide_up(count, multiple) * multiple;
 }
 
+/// The size of the fewest equal parts of `count`, of at most `most` each.
+constexpr int even_share(int count, int most) { return divide_up(count, divide_up(count, most)); }
+
 template <std::integral Integer>
 ORTHOBATCH_INLINE constexpr Integer at_most(Integer count, std::type_identity_t<Integer> limit) {
   return count < limit ? count : limit;

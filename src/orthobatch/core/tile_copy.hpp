@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 
+#include "orthobatch/backend/async_copy.hpp"
 #include "orthobatch/backend/team.hpp"
 #include "orthobatch/core/integers.hpp"
 #include "orthobatch/core/references.hpp"
@@ -29,7 +30,7 @@ struct TileWindow {
 };
 
 /// Finding an element's indices takes divisions. So a thread finds them once for a run of elements that lie
-/// evenly spaced along one of the two outer axes, and has the run's loads in flight together.
+/// evenly spaced along one of the two outer axes.
 template <class Value>
 class TileCopy {
   using Stored = std::remove_const_t<Value>;
@@ -77,30 +78,31 @@ class TileCopy {
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void load(const Team& team, const TileWindow& window, Stored* tile) const {
     for_each_run(team, window, [&](const Run& run) ORTHOBATCH_INLINE_LAMBDA {
-      transfer(run.room, run.first, step_, tile + run.tile_offset, tile_step_);
+      const Value* source = run.first;
+      ORTHOBATCH_UNROLL
+      for (int i = 0; i < run_length; ++i, source += step_) {
+        if (i * spacing_ < run.room) start_copy(source, tile + run.tile_offset + i * tile_step_);
+      }
     });
+    wait_for_copies();
   }
 
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void store(const Team& team, const TileWindow& window, const Stored* tile) const {
     for_each_run(team, window, [&](const Run& run) ORTHOBATCH_INLINE_LAMBDA {
-      transfer(run.room, tile + run.tile_offset, tile_step_, run.first, step_);
+      Stored values[run_length];
+      ORTHOBATCH_UNROLL
+      for (int i = 0; i < run_length; ++i)
+        values[i] = tile[run.tile_offset + (i * spacing_ < run.room ? i * tile_step_ : 0)];
+      Value* target = run.first;
+      ORTHOBATCH_UNROLL
+      for (int i = 0; i < run_length; ++i, target += step_) {
+        if (i * spacing_ < run.room) *target = values[i];
+      }
     });
   }
 
  private:
-  template <class SourceStep, class TargetStep>
-  ORTHOBATCH_INLINE void transfer(int room, const Stored* source, SourceStep source_step, Stored* target,
-                                  TargetStep target_step) const {
-    Stored values[run_length];
-    ORTHOBATCH_UNROLL
-    for (int i = 0; i < run_length; ++i) values[i] = i * spacing_ < room ? source[i * source_step] : Stored{};
-    ORTHOBATCH_UNROLL
-    for (int i = 0; i < run_length; ++i) {
-      if (i * spacing_ < room) target[i * target_step] = values[i];
-    }
-  }
-
   template <LaneTeam Team, class Visit>
   ORTHOBATCH_INLINE void for_each_run(const Team& team, const TileWindow& window, const Visit& visit) const {
     std::int64_t origin = 0;

@@ -31,8 +31,8 @@ struct ClusterLayout {
 
   // One reflector comes first.
   [[nodiscard]] ORTHOBATCH_INLINE int status() const { return at_least(tile_rows(), stack_rows()); }
-  [[nodiscard]] ORTHOBATCH_INLINE int scales() const { return status() + 1; }
-  [[nodiscard]] ORTHOBATCH_INLINE int factors() const { return scales() + teams * columns; }
+  [[nodiscard]] ORTHOBATCH_INLINE int tile_values() const { return status() + 1; }
+  [[nodiscard]] ORTHOBATCH_INLINE int factors() const { return tile_values() + teams * columns; }
   [[nodiscard]] ORTHOBATCH_INLINE int stack_taus() const { return factors() + columns; }
   [[nodiscard]] ORTHOBATCH_INLINE int square() const { return stack_taus() + columns; }
   [[nodiscard]] ORTHOBATCH_INLINE int stack() const { return square() + (teams > 1 ? columns * columns : 0); }
@@ -74,8 +74,7 @@ struct ClusterTree {
   ORTHOBATCH_INLINE void scale(const Matrix& tile) const {
     const int own_rows = layout.rows_in(exchange.rank());
     fill(tile.below(own_rows), [](int, int) { return Scalar{}; });
-    auto* first_scale = exchange.in_team(0, reinterpret_cast<Real*>(workspace + layout.scales()));
-    const Operand<Real> scales{{first_scale, 0, 1, layout.teams}, layout.teams, layout.columns};
+    const Operand<Real> scales = tile_values();
     run(FindScales<Scalar>{tile, scales.data.from(0, exchange.rank())});
     exchange.barrier();
     run(JoinScales<Real>{scales, factors(), Scaling::EachColumn});
@@ -112,9 +111,14 @@ struct ClusterTree {
     if (!leads) fill(square, upper(matrix(exchange.in_team(0, tile_data), tile.rows)));
     exchange.barrier();
     run(SolveRows<Scalar>{tile.below(leads ? order : 0).tiled(team.lanes()), (leads ? tile : square).data});
-    if (!leads) return;
-    run(SolveRows<Scalar>{stack.below(order).tiled(team.lanes()), tile.data});
-    run(PackTop<Scalar>{tile, {taus, 0, 1}, tile.data, square.data, stack.below(order)});
+    const Columns columns = columns_of(tile);
+    const Operand<Real> squares = tile_values();
+    over_groups(team, 0, order, [&](int column) {
+      const Real sum = columns.squares_below(columns.column(column), leads ? order - 1 : -1);
+      if (team.lane() == 0) squares[0](exchange.rank(), column) = sum;
+    });
+    exchange.barrier();
+    if (leads) run(PackTop<Scalar>{tile, {taus, 0, 1}, tile.data, square.data, squares});
   }
 
   /// Replaces reflectors by their product with a triangular seed. Going backwards, a reflector changes only
@@ -150,6 +154,11 @@ struct ClusterTree {
 
   [[nodiscard]] ORTHOBATCH_INLINE Matrix matrix(Scalar* data, int rows) const {
     return {{data, 0, 1, rows}, rows, layout.columns};
+  }
+  /// A real for each column of each tile, in team 0.
+  [[nodiscard]] ORTHOBATCH_INLINE Operand<Real> tile_values() const {
+    auto* first = exchange.in_team(0, reinterpret_cast<Real*>(workspace + layout.tile_values()));
+    return {{first, 0, 1, layout.teams}, layout.teams, layout.columns};
   }
   [[nodiscard]] ORTHOBATCH_INLINE BatchReference<Real> factors() const {
     return {reinterpret_cast<Real*>(workspace + layout.factors()), 0, 1};

@@ -166,6 +166,20 @@ struct MemoryColumns {
     });
   }
 
+  /// The sum of a column's squares below a row, which may be -1.
+  [[nodiscard]] ORTHOBATCH_INLINE Real squares_below(const Number* entries, int row) const {
+    const int first = (row + span) / span;
+    Real square[1];
+    sum_rows<summed_together / 2>(team, elements - first, square,
+                                  [&](int offset, Real(&sum)[1]) ORTHOBATCH_INLINE_LAMBDA {
+                                    sum[0] = add_square(sum[0], entries[first + offset]);
+                                  });
+    const Number zero = from_real<Number>(0);
+    if (span > 1 && row >= 0)
+      square[0] = add_square(square[0], by_row(first - 1, row, zero, zero, entries[first - 1]));
+    return folded(square[0], Sum{});
+  }
+
   /// Finishes column `step`, and writes its reflector to `own` from element `first` on.
   ORTHOBATCH_INLINE void find_reflector(int step, Number* own, int first, Number* taus) const {
     const Number zero = from_real<Number>(0);
@@ -173,14 +187,7 @@ struct MemoryColumns {
     const int pivot = step / span;
     const Number head = entries[pivot];
     const Number alpha = entry(entries, step);
-    Real square[1];
-    sum_rows<summed_together / 2>(team, elements - pivot - 1, square,
-                                  [&](int offset, Real(&sum)[1]) ORTHOBATCH_INLINE_LAMBDA {
-                                    sum[0] = add_square(sum[0], entries[pivot + 1 + offset]);
-                                  });
-    if constexpr (span > 1)
-      square[0] = folded(add_square(square[0], by_row(pivot, step, zero, zero, head)), Sum{});
-    const Reflector<Number> reflector = make_reflector(alpha, square[0]);
+    const Reflector<Number> reflector = make_reflector(alpha, squares_below(entries, step));
     team.sync_lanes();
     for_elements(first, pivot, [&](int i) ORTHOBATCH_INLINE_LAMBDA { own[i] = zero; });
     for_elements(pivot + 1, elements, [&](int i) ORTHOBATCH_INLINE_LAMBDA {

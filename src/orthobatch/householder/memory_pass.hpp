@@ -241,6 +241,11 @@ class MemoryPass {
         pass_.status[matrix](0, 0) = status_of(element(finite, lane), element(overflows, lane));
       });
     }
+    for (int index = 0; span > 1 && pass_.squares.wanted() && index < part_.columns; ++index) {
+      const Real squares =
+          columns_.squares_below(columns_.column(index), part_.tile == 0 ? part_.columns - 1 : -1);
+      pass_.squares[part_.first_matrix](part_.tile, index) = element(squares, 0);
+    }
     conjugate_if_asked();
     if (pass_.target.wanted()) store(pass_.target);
     if (pass_.target.wanted() && pass_.factors()) store_taus();

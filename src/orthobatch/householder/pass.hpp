@@ -59,6 +59,8 @@ struct Pass {
   bool non_negative = false;    ///< Negates the triangle's rows where its diagonal is negative.
   /// If given, R stays scaled, and each tile's `column_factor`s go to a row of this.
   BatchReference<RealOf<Scalar>> scales;
+  /// If given, each tile's sums of squares go to a row of this. They leave out the matrix's top square.
+  BatchReference<RealOf<Scalar>> squares;
   BatchReference<Status> status;
 
   [[nodiscard]] ORTHOBATCH_INLINE bool factors() const { return shape.action == Action::Factor; }

@@ -107,8 +107,7 @@ struct PackTop {
   BatchReference<Scalar> taus;
   BatchReference<const Scalar> top;
   BatchReference<Scalar> root;  ///< The tree's R, which is used up.
-  /// The other tiles' solved seeds. Their columns are zero where those tiles' reflectors are.
-  Operand<const Scalar> other_seeds;
+  Operand<const Real> squares;  ///< Of each tile's part of each reflector, below the top square.
 
   static ORTHOBATCH_INLINE std::int64_t items() { return 1; }
 
@@ -117,10 +116,12 @@ struct PackTop {
     const int order = first_tile.columns;
     over_groups(team, 0, order, [&](int index) {
       const Number pivot = to_number(top[matrix](index, index));
-      const Number tau = pivot * sign_of(pivot);
+      const Number found = pivot * sign_of(pivot);
+      const Real tail = tail_square(team, matrix, index);
+      // The errors of Q would make the reflector miss being unitary by several times as much. This mends it.
+      const Number tau = found * (2 * real_part(found) / (real_product(found, found) * (1 + tail)));
       // A reflector that only negates its row is left out, as in LAPACK.
-      const bool idle = real_part(tau) > Real{1.5} && magnitude(with_real_part(tau, Real{0})) == 0 &&
-                        has_no_tail(team, matrix, index);
+      const bool idle = tail == 0 && magnitude(with_real_part(tau, Real{0})) == 0;
       if (team.lane() == 0) taus[matrix](index, 0) = idle ? Scalar{} : to_scalar<Scalar>(tau);
       const Real sign = idle ? sign_of(pivot) : -sign_of(pivot);
       over_lanes(team, index, order, [&](int column) { root[matrix](index, column) *= sign; });
@@ -134,15 +135,14 @@ struct PackTop {
   }
 
   template <LaneTeam Team>
-  [[nodiscard]] ORTHOBATCH_INLINE bool has_no_tail(const Team& team, std::int64_t matrix, int column) const {
-    const auto is_zero = [&](const BatchReference<const Scalar>& part, int first, int end) {
-      return extreme_of(team, end - first, Real{0}, Largest{}, [&](int row) {
-               return magnitude(to_number(part[matrix](first + row, column)));
-             }) == 0;
-    };
-    return is_zero(top, column + 1, first_tile.columns) &&
-           is_zero(first_tile.data, first_tile.columns, first_tile.rows) &&
-           is_zero(other_seeds.data, 0, other_seeds.rows);
+  [[nodiscard]] ORTHOBATCH_INLINE Real tail_square(const Team& team, std::int64_t matrix, int column) const {
+    const int in_top = first_tile.columns - column - 1;
+    Real total[1];
+    sum_rows<8>(team, in_top + squares.rows, total, [&](int term, Real(&sum)[1]) {
+      sum[0] = term < in_top ? add_square(sum[0], to_number(top[matrix](column + 1 + term, column)))
+                             : sum[0] + squares[matrix](term - in_top, column);
+    });
+    return total[0];
   }
 };
 

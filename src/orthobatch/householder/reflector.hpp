@@ -69,8 +69,10 @@ ORTHOBATCH_INLINE Reflector<Number> make_reflector(const Number& alpha, const Re
   const Real beta = -copy_sign(quick_square_root(select(idle, Real(1), square)), real);
   const Number pivot = with_real_part(alpha, real - beta);
   const Real inverse_beta = select(idle, Real(0), quick_reciprocal(beta));
-  const Number inverse = select(idle, from_real<Number>(0), reciprocal(pivot));
-  return {.tau = select(idle, from_real<Number>(0), -pivot * inverse_beta),
+  const Number inverse = reciprocal(pivot);
+  // The sum turns the tau of an idle reflector into a positive zero.
+  return {.tau = map_parts(pivot, [&](const Real& part)
+                                      ORTHOBATCH_INLINE_LAMBDA { return Real(0) - part * inverse_beta; }),
           .inverse = inverse,
           .beta = select(idle, real, beta),
           .pivot = pivot,

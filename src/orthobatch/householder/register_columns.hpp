@@ -70,8 +70,8 @@ struct RegisterColumns {
     return squares[0];
   }
 
-  /// One reflector's work on the slots from `First` on. `weigh(slot, v^H column)` returns how much of v the
-  /// column gains. Collective.
+  /// One reflector's work on the slots from `First` on. `weigh(slot, product)` returns how much of v the
+  /// column gains, given v^H column times the line's coefficient, or without it for `Project`. Collective.
   template <int First, Action action, class Weigh>
   ORTHOBATCH_INLINE void reflect(const Line& line, int pivot, const Weigh& weigh) {
     Number vector[rows];
@@ -80,7 +80,8 @@ struct RegisterColumns {
     Number weights[slots - First] = {};
     if constexpr (action != Action::Update) {
       // With few slots, a second sum for each keeps the pipeline full.
-      constexpr bool paired = rows >= 16 && (slots - First) * sizeof(Number) <= 2 * sizeof(Real);
+      constexpr bool paired =
+          rows * sizeof(Number) >= 64 && (slots - First) * sizeof(Number) <= 2 * sizeof(Real);
       Number seconds[slots - First] = {};
       for_live<First>(pivot, [&](int slot, int i) ORTHOBATCH_INLINE_LAMBDA {
         Number& sum = paired && i % 2 == 1 ? seconds[slot - First] : weights[slot - First];
@@ -90,7 +91,16 @@ struct RegisterColumns {
         ORTHOBATCH_UNROLL
         for (int i = 0; i < slots - First; ++i) weights[i] = weights[i] + seconds[i];
       }
-      reduce_lanes(team, weights, Sum{});
+      const auto finish = [coefficient = line.coefficient()](const Number& sum) ORTHOBATCH_INLINE_LAMBDA {
+        return action == Action::Project ? sum : sum * coefficient;
+      };
+      if constexpr (slots - First > 1 && lanes * (slots - First) >= 24) {
+        sum_lanes_by_halves(team, weights, finish);
+      } else {
+        reduce_lanes(team, weights, Sum{});
+        ORTHOBATCH_UNROLL
+        for (int i = 0; i < slots - First; ++i) weights[i] = finish(weights[i]);
+      }
     }
     ORTHOBATCH_UNROLL
     for (int slot = First; slot < slots; ++slot) weights[slot - First] = weigh(slot, weights[slot - First]);

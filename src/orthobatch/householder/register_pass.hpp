@@ -110,12 +110,7 @@ class RegisterPass {
       factors[slot] = column_factor(factors[slot]);
       finite &= factors[slot] > 0;
     }
-    if (pass_.scales.wanted() && team_.lane() == 0) {
-      ORTHOBATCH_UNROLL
-      for (int slot = 0; slot < slots; ++slot) {
-        if (places_.holds(slot)) pass_.scales[places_.matrix()](part_.tile, column(slot)) = factors[slot];
-      }
-    }
+    if (pass_.scales.wanted()) store_row(pass_.scales, factors);
     finite = !pass_.factors() || !seat_.any_in_matrix(!finite);
     ORTHOBATCH_UNROLL
     for (int slot = 0; slot < slots; ++slot)
@@ -144,6 +139,7 @@ class RegisterPass {
           pass_.taus[places_.matrix()](column(slot), 0) = to_scalar<Scalar>(record(slot).tau);
       }
     }
+    if (!staged && pass_.squares.wanted()) store_squares();
     conjugate_if_asked();
     if (pass_.target.wanted() || pass_.triangle.wanted()) unscale(factors);
     if (pass_.target.wanted()) {
@@ -155,6 +151,27 @@ class RegisterPass {
                     });
     }
     if (pass_.triangle.wanted()) store_triangle(factors);
+  }
+
+  ORTHOBATCH_INLINE void store_squares() {
+    const int limit = (part_.tile == 0 ? part_.columns : 0) - team_.lane();
+    Real squares[2][slots] = {};
+    columns_.for_each([&](int slot, int i, const Number& entry) ORTHOBATCH_INLINE_LAMBDA {
+      squares[i % 2][slot] = add_square(squares[i % 2][slot], select(i * lanes >= limit, entry, Number{}));
+    });
+    ORTHOBATCH_UNROLL
+    for (int slot = 0; slot < slots; ++slot) squares[0][slot] += squares[1][slot];
+    reduce_lanes(team_, squares[0], Sum{});
+    store_row(pass_.squares, squares[0]);
+  }
+
+  /// A real for each column goes to this tile's row.
+  ORTHOBATCH_INLINE void store_row(const BatchReference<Real>& target, const Real (&values)[slots]) const {
+    ORTHOBATCH_UNROLL
+    for (int slot = 0; slot < slots; ++slot) {
+      if (places_.holds(slot) && team_.lane() == 0)
+        target[places_.matrix()](part_.tile, column(slot)) = values[slot];
+    }
   }
 
   /// Turns the factors into what undoes them. Returns whether one of the columns then overflows.

@@ -23,6 +23,8 @@ struct RegisterSteps {
   static constexpr int slots = rung.columns;
   static constexpr int lanes = rung.lanes;
   static constexpr int fixed_groups = rung.groups;
+  /// Longer code than this outgrows the instruction cache.
+  static constexpr bool unrolled = fixed_groups > 0 && fixed_groups* rung.rows * sizeof(Scalar) <= 256;
   static constexpr bool staged = rung.staged();
 
   const Pass<Scalar>& pass;
@@ -35,7 +37,7 @@ struct RegisterSteps {
   template <int Slot = 0>
   ORTHOBATCH_INLINE void factor(ColumnRecord<Number>* records) const {
     const int first = Slot * seat.groups;
-    if constexpr (fixed_groups > 0 && fixed_groups <= 4) {
+    if constexpr (unrolled) {
       ORTHOBATCH_UNROLL
       for (int step = first; step < first + fixed_groups; ++step) {
         if (step >= part.steps) return;
@@ -69,11 +71,9 @@ struct RegisterSteps {
       }
     }
     if constexpr (fixed_groups * lanes != 1) seat.sync_matrix();
-    const Number coefficient = line.coefficient();
     columns.template reflect<Slot, Action::Factor>(
         line, step, [&](int slot, const Number& product) ORTHOBATCH_INLINE_LAMBDA {
-          return select(slot > Slot || places.column(Slot) > step, product * coefficient,
-                        from_real<Number>(0));
+          return select(slot > Slot || places.column(Slot) > step, product, from_real<Number>(0));
         });
   }
 
@@ -101,10 +101,9 @@ struct RegisterSteps {
       if (first_column >= (First + 1) * seat.groups) return reflect_from<First + 1>(first, end, first_column);
     }
     for_steps(first, end, [&](const Line& line, int reflector) ORTHOBATCH_INLINE_LAMBDA {
-      const Number coefficient = line.coefficient();
-      columns.template reflect<First, Action::Reflect>(
-          line, part.first_pivot + reflector,
-          [&](int, const Number& product) ORTHOBATCH_INLINE_LAMBDA { return product * coefficient; });
+      columns.template reflect<First, Action::Reflect>(line, part.first_pivot + reflector,
+                                                       [&](int, const Number& product)
+                                                           ORTHOBATCH_INLINE_LAMBDA { return product; });
     });
   }
 

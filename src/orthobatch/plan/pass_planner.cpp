@@ -47,11 +47,10 @@ int widest_on_cpu(const PassPlanner& planner, int rows) {
 
 int widest_tile(const PassPlanner& planner, int rows, bool tiled) {
   if (rows > planner.tuning.tallest) return 0;
-  return planner.limits.pack_bytes > 0 ? widest_on_cpu(planner, rows) : widest_on_gpu(planner, rows, tiled);
+  const int held =
+      planner.limits.pack_bytes > 0 ? widest_on_cpu(planner, rows) : widest_on_gpu(planner, rows, tiled);
+  return std::min(held, std::max(64, planner.tuning.wide_entries / rows));
 }
-
-/// The width of the fewest equal blocks, of at most `most` columns each.
-int even_blocks(int columns, int most) { return divide_up(columns, divide_up(columns, most)); }
 
 PassSchedule with_teams(int variant, const PassShape& shape, const QrLayout& layout) {
   const PassSplit& split = layout.split;
@@ -67,7 +66,7 @@ PassSchedule schedule_on_cpu(const PassPlanner& planner, const PassShape& shape)
   const bool packs = small && shape.tiles() == 1 && 4 * shape.batch > width &&
                      (shape.action == Action::Factor || shape.action == Action::Reflect);
   const int columns =
-      packs ? shape.columns : even_blocks(shape.columns, widest_on_cpu(planner, shape.tile_rows));
+      packs ? shape.columns : even_share(shape.columns, widest_on_cpu(planner, shape.tile_rows));
   return with_teams(
       static_cast<int>(packs ? Packing::Matrices : Packing::Rows), shape,
       {.split = {packs ? width : 1, columns, divide_up(shape.columns, columns), shape.tiles()}});
@@ -93,7 +92,7 @@ QrLayout fill_team(const PassPlanner& planner, const QrRung& rung, const PassSha
   }
   for (int bits = shape.action == Action::Factor ? 0 : planner.tuning.chunk_bits; bits > 0; --bits) {
     const QrLayout deeper = qr_layout(planner.scalar, rung, shape, columns, best.split.matrices, bits);
-    if (fits(deeper) && 2 << bits <= rung.height()) return deeper;
+    if (fits(deeper) && (rung.staged() ? 4 : 2) << bits <= rung.height()) return deeper;
   }
   return best;
 }
@@ -120,7 +119,7 @@ PassSchedule PassPlanner::schedule(const PassShape& shape, bool whole) const {
     if (most < (whole || rung.groups > 0 ? shape.columns : 1)) continue;
     if (rung.groups > divide_up(shape.columns, rung.columns)) continue;
     const int wanted = std::max(tuning.block_threads / rung.lanes * rung.columns, tall_panel);
-    const int columns = whole ? shape.columns : even_blocks(shape.columns, std::min(most, wanted));
+    const int columns = whole ? shape.columns : even_share(shape.columns, std::min(most, wanted));
     return with_teams(variant, shape, fill_team(*this, rung, shape, columns));
   }
   throw std::logic_error("orthobatch: the device has too little scratch for any QR kernel");

@@ -18,8 +18,10 @@ struct QrTuning {
   int panel;             ///< The columns that a blocked QR factors at once.
   int least_panel;       ///< Where a team can't hold this many columns, a panel goes through the tree.
   int widest = 1 << 30;  ///< The most columns that one team takes.
-  int warps = 2;         ///< The team that small matrices aim for.
-  int chunk_bits = 2;
+  /// The most entries of a tile with more than 64 columns. Beyond that, panels keep a GPU busier.
+  int wide_entries = 1 << 30;
+  int warps = 1;  ///< The team that small matrices aim for.
+  int chunk_bits = 3;
   int block_threads = 128;    ///< The team that a pass over many columns aims for.
   std::uint32_t rungs = ~0U;  ///< A bit for each row of the rung table that may be used.
 };

@@ -26,9 +26,7 @@ class QrTree {
         order_(source.columns),
         factors_(steps.template take<Real>(order_, 1).data) {
     for (int tiles = 0; tiles != 1; ++depth_) {
-      const bool fits = order_ <= steps.planner.widest(source.rows);
-      const int height =
-          divide_up(source.rows, fits ? 1 : divide_up(source.rows, steps.planner.tile_rows(order_)));
+      const int height = tile_height(source.rows);
       tiles = divide_up(source.rows, height);
       levels_.at(depth_) = target.tiled(height);
       root_ = steps.take(tiles * order_, order_);
@@ -75,12 +73,23 @@ class QrTree {
     steps_.run(EliminateTop<Scalar>{top});
     // Solving the seeds in place of all of Q saves a pass over the matrix.
     steps_.run(SolveRows<Scalar>{seeds.tiled(solved_rows), top.data});
-    steps_.run(Action::Reflect, levels_[0], expansion(0));
-    steps_.run(PackTop<Scalar>{first_tile, taus, top.data, root_.data, seeds.below(order_)});
+    const Operand<Real> squares = steps_.template take<Real>(levels_[0].tiles(), order_);
+    Pass<Scalar> last = expansion(0);
+    last.squares = squares.data;
+    steps_.run(Action::Reflect, levels_[0], last);
+    steps_.run(PackTop<Scalar>{first_tile, taus, top.data, root_.data, squares});
     steps_.run(RemoveScales<Scalar>{first_tile, factors_, order_, true, status});
   }
 
  private:
+  /// That of the fewest equal tiles of the next level. Above the leaves they hold whole triangles, because
+  /// only then are the seeds triangular too.
+  [[nodiscard]] int tile_height(int rows) const {
+    if (order_ <= steps_.planner.widest(rows)) return rows;
+    const int unit = depth_ == 0 ? 1 : order_;
+    return unit * even_share(rows / unit, steps_.planner.tile_rows(order_) / unit);
+  }
+
   /// Replaces a level's reflectors by their product with the level above, whose tiles are its seeds.
   [[nodiscard]] Pass<Scalar> expansion(int level, const std::optional<Given>& square = {}) const {
     Pass<Scalar> pass{

@@ -23,34 +23,31 @@ inline constexpr auto for_float = std::to_array<QrRung>({
     {Staged,  1,  8, 4, 4,  96, 128},
     {Staged,  1, 16, 4, 2, 128, 128, 4},
     {Staged,  1, 16, 4, 4, 168, 128},
-    {Staged,  1, 32, 4, 8, 255, 128, 8},
     {Staged,  2, 16, 4, 4, 128, 128, 8},
     {Staged,  2, 16, 4, 4, 128, 128},
+    {Staged,  4, 16, 4, 4, 128, 128, 4},
     {Direct,  4, 16, 4, 4, 128, 128},
-    {Direct,  4, 32, 4, 8, 255, 256},
     {Direct,  8, 16, 4, 4, 128, 512},
     {Direct, 16, 16, 4, 4, 128, 512},
-    {Direct,  8, 32, 4, 8, 255, 256},
-    {Direct, 16, 32, 4, 8, 255, 256},
     {Direct, 32, 16, 4, 4, 128, 512},
     {Direct, 32, 32, 4, 8, 255, 256},
-    {Direct, 32, 32, 2, 8, 128, 512},
 });
 
 inline constexpr auto for_double = std::to_array<QrRung>({
     {Staged,  1,  4, 4, 1,  96, 128, 1},
     {Staged,  1,  8, 4, 1, 128, 128, 2},
     {Staged,  1,  8, 4, 4, 168, 128},
-    {Staged,  1, 16, 4, 4, 255, 128, 4},
+    {Staged,  2,  8, 4, 2, 128, 128, 4},
     {Staged,  2,  8, 4, 2, 128, 128},
+    {Direct,  4,  8, 4, 2, 128, 128, 8},
     {Staged,  2, 16, 4, 4, 255, 128, 8},
     {Direct,  4,  8, 4, 2, 128, 128},
+    {Direct,  4, 16, 4, 4, 255, 128, 4},
+    {Direct,  8,  8, 4, 2, 128, 128, 4},
     {Direct,  4, 16, 4, 4, 255, 256},
     {Direct,  8, 16, 4, 4, 255, 256},
     {Direct, 16, 16, 4, 4, 255, 256},
-    {Direct,  8, 32, 2, 8, 255, 256},
     {Direct, 32, 16, 4, 4, 255, 256},
-    {Direct, 16, 32, 2, 8, 255, 256},
     {Direct, 32, 32, 2, 8, 255, 256},
 });
 
@@ -58,18 +55,16 @@ inline constexpr auto for_complex_float = for_double;
 
 inline constexpr auto for_complex_double = std::to_array<QrRung>({
     {Staged,  1,  4, 2, 1,  96, 128, 2},
-    {Direct,  2,  2, 2, 1,  80, 128, 2},
+    {Staged,  1,  8, 2, 2, 128, 128, 4},
     {Direct,  2,  4, 2, 1,  96, 128, 4},
     {Direct,  2,  4, 4, 1, 168, 128},
-    {Direct,  2,  8, 4, 2, 255, 128, 4},
+    {Staged,  2,  8, 4, 2, 255, 128, 4},
+    {Staged,  2,  8, 2, 2, 128, 128, 8},
     {Direct,  2,  8, 4, 2, 255, 128},
     {Direct,  4,  8, 4, 2, 255, 128, 8},
     {Direct,  4,  8, 4, 2, 255, 128},
     {Direct,  8,  8, 4, 2, 255, 256},
-    {Direct,  4, 16, 2, 4, 255, 256},
     {Direct, 16,  8, 4, 2, 255, 256},
-    {Direct,  8, 16, 2, 4, 255, 256},
-    {Direct, 16, 16, 2, 4, 255, 256},
     {Direct, 32,  8, 4, 2, 255, 256},
     {Direct, 32, 16, 2, 4, 255, 256},
 });
@@ -86,8 +81,12 @@ constexpr std::span<const QrRung> qr_rungs_of(ScalarKind scalar) {
 
 constexpr QrTuning default_qr_tuning(ScalarKind scalar, const DeviceLimits& limits) {
   if (limits.pack_bytes > 0) return {.tallest = 4096, .tile_rows = 1024, .panel = 128, .least_panel = 24};
-  return {
-      .tallest = 1024, .tile_rows = 2048 / static_cast<int>(scalar.bytes()), .panel = 32, .least_panel = 16};
+  const bool is_float = scalar == kind_of<float>;
+  return {.tallest = 1024,
+          .tile_rows = 2048 / static_cast<int>(scalar.bytes()),
+          .panel = is_float ? 64 : 32,
+          .least_panel = 16,
+          .wide_entries = is_float ? 16384 : 4096};
 }
 
 /// The widest panel whose reflectors are reconstructed from a tree, or applied as one block.
