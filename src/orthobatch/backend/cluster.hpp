@@ -58,12 +58,12 @@ struct ClusterExchange {
 
 #endif
 
-inline constexpr int cluster_threads = 512;
+inline constexpr int cluster_threads = 256;
 /// The largest cluster that every card of these architectures runs.
 inline constexpr int most_cluster_blocks = 8;
 
 template <class Value, class Kernel>
-__global__ __launch_bounds__(cluster_threads) void cluster_kernel(const Kernel kernel) {
+__global__ __launch_bounds__(cluster_threads, 2) void cluster_kernel(const Kernel kernel) {
   extern __shared__ __align__(16) unsigned char cluster_shared[];
   kernel(static_cast<int>(blockIdx.x) / ClusterExchange::teams(), reinterpret_cast<Value*>(cluster_shared));
 }

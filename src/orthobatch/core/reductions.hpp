@@ -45,26 +45,6 @@ ORTHOBATCH_INLINE void reduce_lanes(const Team& team, Number (&values)[Count], c
   }
 }
 
-/// Replaces up to four values by `finish(their sum over a group's lanes)`. Lanes first swap halves of the
-/// values, so that each has one left to sum, which takes about half the shuffles of `reduce_lanes`.
-/// Collective.
-template <LaneTeam Team, class Number, int Count, class Finish>
-ORTHOBATCH_INLINE void sum_lanes_by_halves(const Team& team, Number (&values)[Count], const Finish& finish) {
-  static_assert(Count >= 2 && Count <= 4);
-  constexpr int spread = Count == 2 ? 2 : 4;
-  const auto halve = [&](int distance, const Number& first, const Number& second) ORTHOBATCH_INLINE_LAMBDA {
-    const bool upper = (team.lane() & distance) != 0;
-    return select(upper, second, first) + from_lane(team, distance, select(upper, first, second));
-  };
-  Number own[1] = {halve(1, values[0], values[1])};
-  if constexpr (Count == 3) own[0] = halve(2, own[0], values[2] + from_lane(team, 1, values[2]));
-  if constexpr (Count == 4) own[0] = halve(2, own[0], halve(1, values[2], values[3]));
-  reduce_lanes(team, own, Sum{}, spread);
-  own[0] = finish(own[0]);
-  ORTHOBATCH_UNROLL
-  for (int i = 0; i < Count; ++i) values[i] = from_lane(team, (team.lane() ^ i) & (spread - 1), own[0]);
-}
-
 /// How many terms a running sum may take before it is added to the total. About sqrt(terms), which keeps
 /// the error of a long column of equal entries near sqrt(terms) eps and not terms eps.
 ORTHOBATCH_INLINE int summation_block(int terms, int least) {

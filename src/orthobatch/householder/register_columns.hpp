@@ -91,15 +91,11 @@ struct RegisterColumns {
         ORTHOBATCH_UNROLL
         for (int i = 0; i < slots - First; ++i) weights[i] = weights[i] + seconds[i];
       }
-      const auto finish = [coefficient = line.coefficient()](const Number& sum) ORTHOBATCH_INLINE_LAMBDA {
-        return action == Action::Project ? sum : sum * coefficient;
-      };
-      if constexpr (slots - First > 1 && lanes * (slots - First) >= 24) {
-        sum_lanes_by_halves(team, weights, finish);
-      } else {
-        reduce_lanes(team, weights, Sum{});
+      [[maybe_unused]] const Number coefficient = line.coefficient();
+      reduce_lanes(team, weights, Sum{});
+      if constexpr (action != Action::Project) {
         ORTHOBATCH_UNROLL
-        for (int i = 0; i < slots - First; ++i) weights[i] = finish(weights[i]);
+        for (int i = 0; i < slots - First; ++i) weights[i] = weights[i] * coefficient;
       }
     }
     ORTHOBATCH_UNROLL

@@ -21,6 +21,7 @@ struct QrRung {
   int band;     ///< A lane skips this many rows at once where a reflector is zero.
   int registers;
   int threads;     ///< The largest team.
+  int warps;       ///< The team that small matrices aim for.
   int groups = 0;  ///< Of a tile; 0 for any number. A rung that fixes it has fewer tests in each step.
 
   [[nodiscard]] ORTHOBATCH_INLINE constexpr int height() const { return lanes * rows; }

@@ -80,11 +80,11 @@ QrLayout fill_team(const PassPlanner& planner, const QrRung& rung, const PassSha
     return static_cast<std::size_t>(layout.bytes) <= planner.limits.scratch_bytes;
   };
   QrLayout best = qr_layout(planner.scalar, rung, shape, columns, 1, 0);
+  const int wanted = planner.tuning.warps > 0 ? planner.tuning.warps : rung.warps;
   double best_score = -1;
   for (int warps = divide_up(matrix_threads, warp); warps <= 4 && warps * warp <= rung.threads; ++warps) {
     const int matrices = static_cast<int>(at_most(shape.batch, warps * warp / matrix_threads));
-    const double score =
-        1.0 * matrices * matrix_threads / (warps * warp) - 0.04 * std::abs(warps - planner.tuning.warps);
+    const double score = 1.0 * matrices * matrix_threads / (warps * warp) - 0.04 * std::abs(warps - wanted);
     const QrLayout layout = qr_layout(planner.scalar, rung, shape, columns, matrices, 0);
     if (score <= best_score || !fits(layout)) continue;
     best = layout;

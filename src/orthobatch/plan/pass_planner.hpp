@@ -20,9 +20,9 @@ struct QrTuning {
   int widest = 1 << 30;  ///< The most columns that one team takes.
   /// The most entries of a tile with more than 64 columns. Beyond that, panels keep a GPU busier.
   int wide_entries = 1 << 30;
-  int warps = 1;  ///< The team that small matrices aim for.
-  int chunk_bits = 3;
   int block_threads = 128;    ///< The team that a pass over many columns aims for.
+  int warps = 0;              ///< If not 0, it replaces the rungs' own.
+  int chunk_bits = 3;         ///< The most, of `QrLayout`.
   std::uint32_t rungs = ~0U;  ///< A bit for each row of the rung table that may be used.
 };
 

@@ -15,58 +15,49 @@ namespace qr_rung_tables {
 
 using enum QrRung::Access;
 
-// The access, lanes, rows, columns, band, registers and largest team; then the groups, if they are fixed.
-// A pass takes the first that holds it.
+// The access, lanes, rows, columns, band, registers, largest team and wanted warps; then the groups, if they are
+// fixed. A pass takes the first that holds it.
 inline constexpr auto for_float = std::to_array<QrRung>({
-    {Staged,  1,  4, 4, 1,  64, 128, 1},
-    {Staged,  1,  8, 4, 1,  80, 128, 2},
-    {Staged,  1,  8, 4, 4,  96, 128},
-    {Staged,  1, 16, 4, 2, 128, 128, 4},
-    {Staged,  1, 16, 4, 4, 168, 128},
-    {Staged,  2, 16, 4, 4, 128, 128, 8},
-    {Staged,  2, 16, 4, 4, 128, 128},
-    {Staged,  4, 16, 4, 4, 128, 128, 4},
-    {Direct,  4, 16, 4, 4, 128, 128},
-    {Direct,  8, 16, 4, 4, 128, 512},
-    {Direct, 16, 16, 4, 4, 128, 512},
-    {Direct, 32, 16, 4, 4, 128, 512},
-    {Direct, 32, 32, 4, 8, 255, 256},
+    {Staged,  1,  4, 4, 1,  64, 128, 2, 1},
+    {Staged,  1,  8, 4, 1,  80, 128, 1, 2},
+    {Staged,  1,  8, 4, 4,  96, 128, 1},
+    {Staged,  1, 16, 4, 2, 128, 128, 4, 4},
+    {Staged,  1, 16, 4, 4, 168, 128, 1},
+    {Staged,  2, 16, 4, 4, 128, 128, 1, 8},
+    {Staged,  2, 16, 4, 4, 128, 128, 1},
+    {Staged,  4, 16, 4, 4, 128, 128, 1, 4},
+    {Direct,  4, 16, 4, 4, 128, 128, 1},
+    {Direct,  8, 16, 4, 4, 128, 512, 1},
+    {Direct, 16, 16, 4, 4, 128, 512, 1},
+    {Direct, 32, 16, 4, 4, 128, 512, 1},
+    {Direct, 32, 32, 4, 8, 255, 256, 1},
 });
 
-inline constexpr auto for_double = std::to_array<QrRung>({
-    {Staged,  1,  4, 4, 1,  96, 128, 1},
-    {Staged,  1,  8, 4, 1, 128, 128, 2},
-    {Staged,  1,  8, 4, 4, 168, 128},
-    {Staged,  2,  8, 4, 2, 128, 128, 4},
-    {Staged,  2,  8, 4, 2, 128, 128},
-    {Direct,  4,  8, 4, 2, 128, 128, 8},
-    {Staged,  2, 16, 4, 4, 255, 128, 8},
-    {Direct,  4,  8, 4, 2, 128, 128},
-    {Direct,  4, 16, 4, 4, 255, 128, 4},
-    {Direct,  8,  8, 4, 2, 128, 128, 4},
-    {Direct,  4, 16, 4, 4, 255, 256},
-    {Direct,  8, 16, 4, 4, 255, 256},
-    {Direct, 16, 16, 4, 4, 255, 256},
-    {Direct, 32, 16, 4, 4, 255, 256},
-    {Direct, 32, 32, 2, 8, 255, 256},
+/// For double and complex<float>.
+inline constexpr auto for_eight_bytes = std::to_array<QrRung>({
+    {Staged,  1,  4, 4, 1,  96, 128, 1, 1},
+    {Staged,  1,  8, 4, 4, 168, 128, 1},
+    {Staged,  2,  8, 4, 2, 128, 128, 1},
+    {Staged,  2, 16, 4, 4, 255, 128, 1, 8},
+    {Direct,  4,  8, 4, 2, 128, 128, 1},
+    {Direct,  4, 16, 4, 4, 255, 256, 1},
+    {Direct,  8, 16, 4, 4, 255, 256, 1},
+    {Direct, 16, 16, 4, 4, 255, 256, 1},
+    {Direct, 32, 16, 4, 4, 255, 256, 1},
+    {Direct, 32, 32, 2, 8, 255, 256, 1},
 });
-
-inline constexpr auto for_complex_float = for_double;
 
 inline constexpr auto for_complex_double = std::to_array<QrRung>({
-    {Staged,  1,  4, 2, 1,  96, 128, 2},
-    {Staged,  1,  8, 2, 2, 128, 128, 4},
-    {Direct,  2,  4, 2, 1,  96, 128, 4},
-    {Direct,  2,  4, 4, 1, 168, 128},
-    {Staged,  2,  8, 4, 2, 255, 128, 4},
-    {Staged,  2,  8, 2, 2, 128, 128, 8},
-    {Direct,  2,  8, 4, 2, 255, 128},
-    {Direct,  4,  8, 4, 2, 255, 128, 8},
-    {Direct,  4,  8, 4, 2, 255, 128},
-    {Direct,  8,  8, 4, 2, 255, 256},
-    {Direct, 16,  8, 4, 2, 255, 256},
-    {Direct, 32,  8, 4, 2, 255, 256},
-    {Direct, 32, 16, 2, 4, 255, 256},
+    {Staged,  1,  4, 2, 1,  96, 128, 1, 2},
+    {Staged,  1,  8, 2, 2, 128, 128, 1, 4},
+    {Direct,  2,  4, 4, 1, 168, 128, 1},
+    {Staged,  2,  8, 4, 2, 255, 128, 1, 4},
+    {Direct,  2,  8, 4, 2, 255, 128, 1},
+    {Direct,  4,  8, 4, 2, 255, 128, 1},
+    {Direct,  8,  8, 4, 2, 255, 256, 1},
+    {Direct, 16,  8, 4, 2, 255, 256, 1},
+    {Direct, 32,  8, 4, 2, 255, 256, 1},
+    {Direct, 32, 16, 2, 4, 255, 256, 1},
 });
 
 }  // namespace qr_rung_tables
@@ -74,19 +65,19 @@ inline constexpr auto for_complex_double = std::to_array<QrRung>({
 
 constexpr std::span<const QrRung> qr_rungs_of(ScalarKind scalar) {
   if (scalar == kind_of<float>) return qr_rung_tables::for_float;
-  if (scalar == kind_of<double>) return qr_rung_tables::for_double;
-  if (scalar == kind_of<Kokkos::complex<float>>) return qr_rung_tables::for_complex_float;
+  if (scalar.bytes() == 8) return qr_rung_tables::for_eight_bytes;
   return qr_rung_tables::for_complex_double;
 }
 
 constexpr QrTuning default_qr_tuning(ScalarKind scalar, const DeviceLimits& limits) {
-  if (limits.pack_bytes > 0) return {.tallest = 4096, .tile_rows = 1024, .panel = 128, .least_panel = 24};
+  if (limits.pack_bytes > 0) return {.tallest = 16384, .tile_rows = 2048, .panel = 128, .least_panel = 8};
   const bool is_float = scalar == kind_of<float>;
   return {.tallest = 1024,
-          .tile_rows = 2048 / static_cast<int>(scalar.bytes()),
-          .panel = is_float ? 64 : 32,
+          .tile_rows = is_float ? 512 : 256,
+          .panel = 64,
           .least_panel = 16,
-          .wide_entries = is_float ? 16384 : 4096};
+          .wide_entries = 4096,
+          .block_threads = is_float ? 256 : 64};
 }
 
 /// The widest panel whose reflectors are reconstructed from a tree, or applied as one block.
