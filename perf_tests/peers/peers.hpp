@@ -147,7 +147,7 @@ class QrSolver : public Solver {
 /// An array on the device of `address(matrix)` for each matrix.
 template <class Address>
 Kokkos::View<AnyPointer*> pointers_to(int count, const Address& address) {
-  const Kokkos::View<AnyPointer*> device("pointers", count);
+  Kokkos::View<AnyPointer*> device("pointers", count);
   const auto host = Kokkos::create_mirror_view(device);
   for (int matrix = 0; matrix < count; ++matrix) host(matrix) = address(matrix);
   Kokkos::deep_copy(device, host);

@@ -35,6 +35,13 @@ TEST_P(QrContract, HoldsOnEveryRung) {
   }
 }
 
+/// A multiprocessor has the registers for more of these teams than it has the scratch for.
+TEST_P(QrContract, HoldsOnTheLargestTeamsOfSmallMatrices) {
+  QrCall call{.tuning = detail::default_qr_tuning(kind_of(precision()), runner().limits())};
+  call.tuning->warps = 4;
+  for (const int size : {4, 7}) expect_all(random_batch({size, size}, 130), call);
+}
+
 TEST_P(QrContract, HoldsOnTallAndWideMatrices) {
   for (const Shape shape : {Shape{1, 7},
                             {7, 1},

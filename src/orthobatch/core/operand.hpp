@@ -37,8 +37,8 @@ struct Operand {
     return {data.from(0, row, column), height, width};
   }
   [[nodiscard]] ORTHOBATCH_INLINE Operand below(int row) const { return block(row, 0, rows - row, columns); }
-  [[nodiscard]] ORTHOBATCH_INLINE Operand some_columns(int first, int count) const {
-    return block(0, first, rows, count);
+  [[nodiscard]] ORTHOBATCH_INLINE Operand some_columns(int column, int width) const {
+    return block(0, column, rows, width);
   }
   [[nodiscard]] ORTHOBATCH_INLINE Operand tiled(int height) const {
     Operand cut = *this;

@@ -63,7 +63,7 @@ struct MemoryColumns {
 
   [[nodiscard]] ORTHOBATCH_INLINE Number entry(const Number* entries, int row) const {
     if constexpr (span == 1) return entries[row];
-    const Number zero = from_real<Number>(0);
+    const auto zero = from_real<Number>(0);
     return folded(by_row(row / span, row, zero, entries[row / span], zero), Sum{});
   }
 
@@ -174,7 +174,7 @@ struct MemoryColumns {
                                   [&](int offset, Real(&sum)[1]) ORTHOBATCH_INLINE_LAMBDA {
                                     sum[0] = add_square(sum[0], entries[first + offset]);
                                   });
-    const Number zero = from_real<Number>(0);
+    const auto zero = from_real<Number>(0);
     if (span > 1 && row >= 0)
       square[0] = add_square(square[0], by_row(first - 1, row, zero, zero, entries[first - 1]));
     return folded(square[0], Sum{});
@@ -182,7 +182,7 @@ struct MemoryColumns {
 
   /// Finishes column `step`, and writes its reflector to `own` from element `first` on.
   ORTHOBATCH_INLINE void find_reflector(int step, Number* own, int first, Number* taus) const {
-    const Number zero = from_real<Number>(0);
+    const auto zero = from_real<Number>(0);
     Number* entries = column(step);
     const int pivot = step / span;
     const Number head = entries[pivot];

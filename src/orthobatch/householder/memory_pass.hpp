@@ -115,7 +115,7 @@ class MemoryPass {
   /// The number whose elements are `read(matrix)` for their own matrices.
   template <class Read>
   [[nodiscard]] ORTHOBATCH_INLINE Number gather(const Read& read) const {
-    Number number = from_real<Number>(0);
+    auto number = from_real<Number>(0);
     for (int lane = 0; lane < (span == 1 ? part_.matrices : width); ++lane)
       set_scalar(number, lane, read(part_.first_matrix + (span == 1 ? lane : 0)));
     return number;

@@ -214,7 +214,7 @@ class RegisterPass {
     }
     ORTHOBATCH_UNROLL
     for (int slot = 0; slot < slots; ++slot) {
-      const Number above = from_real<Number>(multipliers[slot]);
+      const auto above = from_real<Number>(multipliers[slot]);
       const Number below = column(slot) < part_.steps ? record(slot).inverse : above;
       const int limit = column(slot) - team_.lane();
       ORTHOBATCH_UNROLL
