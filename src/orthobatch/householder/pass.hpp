@@ -29,6 +29,7 @@ struct PassShape {
   int rows = 0;
   int columns = 0;
   int tile_rows = 0;
+  bool interleaved = false;  ///< Whether neighbouring matrices share their memory transactions.
 
   [[nodiscard]] ORTHOBATCH_INLINE int tiles() const { return divide_up(rows, tile_rows); }
 };

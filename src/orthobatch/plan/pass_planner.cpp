@@ -80,7 +80,11 @@ QrLayout fill_team(const PassPlanner& planner, const QrRung& rung, const PassSha
     return static_cast<std::size_t>(layout.bytes) <= planner.limits.scratch_bytes;
   };
   QrLayout best = qr_layout(planner.scalar, rung, shape, columns, 1, 0);
-  const int wanted = planner.tuning.warps > 0 ? planner.tuning.warps : rung.warps;
+  const int sharing = shape.interleaved && matrix_threads <= warp
+                          ? transaction_bytes / static_cast<int>(planner.scalar.bytes())
+                          : 1;
+  const int wanted =
+      planner.tuning.warps > 0 ? planner.tuning.warps : std::max(rung.warps, sharing * matrix_threads / warp);
   double best_score = -1;
   for (int warps = divide_up(matrix_threads, warp); warps <= 4 && warps * warp <= rung.threads; ++warps) {
     const int matrices = static_cast<int>(at_most(shape.batch, warps * warp / matrix_threads));

@@ -52,7 +52,10 @@ class QrSteps {
 
   /// Runs an action over a matrix that is shaped and tiled like `like`.
   void run(Action action, const Operand<const Scalar>& like, Pass<Scalar> pass, bool whole = true) {
-    pass.shape = {action, batch, like.rows, like.columns, like.tile_rows};
+    // Measuring counts on the layout that takes the largest teams.
+    const bool interleaved =
+        measures || like.data.matrix_stride < std::min(like.data.row_stride, like.data.column_stride);
+    pass.shape = {action, batch, like.rows, like.columns, like.tile_rows, interleaved};
     const PassSchedule schedule = planner.schedule(pass.shape, whole);
     needs.scratch_bytes = std::max<std::size_t>(needs.scratch_bytes, schedule.layout.bytes);
     note(QrRoute::OnChip);
@@ -65,9 +68,7 @@ class QrSteps {
   }
 
   /// Measuring counts on every output being wanted.
-  [[nodiscard]] bool wants(const Operand<Scalar>& output) const {
-    return std::same_as<Sink, Discard> || output.wanted();
-  }
+  [[nodiscard]] bool wants(const Operand<Scalar>& output) const { return measures || output.wanted(); }
 
   void note(QrRoute route) { needs.route = std::max(needs.route, route); }
 
@@ -76,6 +77,8 @@ class QrSteps {
   QrNeeds needs;
 
  private:
+  static constexpr bool measures = std::same_as<Sink, Discard>;
+
   std::byte* workspace_;
   std::size_t used_ = 0;
   const Sink& sink_;

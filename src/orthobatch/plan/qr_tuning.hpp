@@ -19,7 +19,7 @@ using enum QrRung::Access;
 // fixed. A pass takes the first that holds it.
 inline constexpr auto for_float = std::to_array<QrRung>({
     {Staged,  1,  4, 4, 1,  64, 128, 2, 1},
-    {Staged,  1,  8, 4, 1,  80, 128, 1, 2},
+    {Staged,  1,  8, 4, 1,  80, 128, 2, 2},
     {Staged,  1,  8, 4, 4,  96, 128, 1},
     {Staged,  1, 16, 4, 2, 128, 128, 4, 4},
     {Staged,  1, 16, 4, 4, 168, 128, 1},
@@ -36,7 +36,7 @@ inline constexpr auto for_float = std::to_array<QrRung>({
 /// For double and complex<float>.
 inline constexpr auto for_eight_bytes = std::to_array<QrRung>({
     {Staged,  1,  4, 4, 1,  96, 128, 1, 1},
-    {Staged,  1,  8, 4, 4, 168, 128, 1},
+    {Staged,  1,  8, 4, 4, 168, 128, 2},
     {Staged,  2,  8, 4, 2, 128, 128, 1},
     {Staged,  2, 16, 4, 4, 255, 128, 1, 8},
     {Direct,  4,  8, 4, 2, 128, 128, 1},
@@ -72,13 +72,19 @@ constexpr std::span<const QrRung> qr_rungs_of(ScalarKind scalar) {
 constexpr QrTuning default_qr_tuning(ScalarKind scalar, const DeviceLimits& limits) {
   if (limits.pack_bytes > 0) return {.tallest = 16384, .tile_rows = 2048, .panel = 128, .least_panel = 8};
   const bool is_float = scalar == kind_of<float>;
+  const bool is_widest = scalar == kind_of<Kokkos::complex<double>>;
   return {.tallest = 1024,
           .tile_rows = is_float ? 512 : 256,
-          .panel = 64,
+          .panel = is_widest ? 32 : 64,
           .least_panel = 16,
           .wide_entries = 4096,
-          .block_threads = is_float ? 256 : 64};
+          .block_threads = is_float    ? 256
+                           : is_widest ? 128
+                                       : 64};
 }
+
+/// What a GPU reads or writes at least. A team should hold the interleaved matrices that share it.
+inline constexpr int transaction_bytes = 32;
 
 /// The widest panel whose reflectors are reconstructed from a tree, or applied as one block.
 inline constexpr int tall_panel = 32;
