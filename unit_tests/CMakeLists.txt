@@ -5,6 +5,9 @@ add_library(orthobatch_reference STATIC support/contract.cpp support/families.cp
             support/qr_contract.cpp)
 target_include_directories(orthobatch_reference PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 orthobatch_warn(orthobatch_reference)
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  target_compile_options(orthobatch_reference PRIVATE -O2 -fno-sanitize=all)  # It would take most of the tests' time.
+endif()
 
 add_executable(orthobatch_tests
   support/fixture.cpp

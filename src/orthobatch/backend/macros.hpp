@@ -12,13 +12,19 @@ static_assert(KOKKOS_VERSION >= 40500, "Orthobatch needs Kokkos 4.5 or later on 
 #endif
 
 // An array stays in registers only if every function that sees it is inlined and every loop unrolled.
+// Builds that are never timed define ORTHOBATCH_NO_UNROLL, and save the compiler that work.
+#ifdef ORTHOBATCH_NO_UNROLL
+#define ORTHOBATCH_INLINE KOKKOS_INLINE_FUNCTION
+#define ORTHOBATCH_INLINE_LAMBDA
+#else
 #define ORTHOBATCH_INLINE KOKKOS_FORCEINLINE_FUNCTION
 #define ORTHOBATCH_INLINE_LAMBDA __attribute__((always_inline))
+#endif
 
 #if defined(ORTHOBATCH_DEVICE_PASS)
 #define ORTHOBATCH_UNROLL _Pragma("unroll")
 #elif defined(__clang__) || defined(ORTHOBATCH_NO_UNROLL)
-#define ORTHOBATCH_UNROLL  // Clang unrolls these loops by itself. Builds that are never timed save the work.
+#define ORTHOBATCH_UNROLL  // Clang unrolls these loops by itself.
 #else
 #if defined(__NVCC__)
 #pragma nv_diag_suppress 1675  // nvcc doesn't know the pragma, but hands it on to GCC.
