@@ -60,7 +60,7 @@ class PlannedQr {
   std::string_view name_;
   QrRequest request_;
   QrShape shape_;
-  QrSchedule schedule_;
+  ChainSchedule schedule_;
   WorkspaceMemory<Exec> workspace_;
 };
 

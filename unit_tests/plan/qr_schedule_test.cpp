@@ -31,7 +31,7 @@ TEST(QrSchedule, KeepsEveryShapeTo64OnChip) {
   for (const DeviceLimits& limits : {nvidia_limits, amd_limits, DeviceLimits{.pack_bytes = 16}}) {
     for (int rows = 1; rows <= 64; ++rows) {
       for (int columns = 64; columns > 0; columns -= 7) {
-        for_routines(limits, rows, columns, [](const QrSchedule& schedule, const QrShape&) {
+        for_routines(limits, rows, columns, [](const ChainSchedule& schedule, const QrShape&) {
           EXPECT_EQ(schedule.route, QrRoute::OnChip);
           EXPECT_EQ(schedule.workspace_bytes, 0U);
         });
@@ -45,7 +45,7 @@ TEST(QrSchedule, StaysWithinTheScratchAndTwiceTheInput) {
        {nvidia_limits, amd_limits, short_of_scratch, DeviceLimits{.pack_bytes = 64}}) {
     for (const int rows : {2, 33, 129, 257, 1025, 2049, 100000}) {
       for (const int columns : {1, 31, 33, 64, 65, 600}) {
-        for_routines(limits, rows, columns, [&](const QrSchedule& schedule, const QrShape& shape) {
+        for_routines(limits, rows, columns, [&](const ChainSchedule& schedule, const QrShape& shape) {
           EXPECT_LE(schedule.scratch_bytes, limits.scratch_bytes);
           EXPECT_LE(schedule.workspace_bytes,
                     2 * shape.batch * rows * columns * schedule.planner.scalar.bytes() + 64);
@@ -68,8 +68,8 @@ TEST(QrSchedule, TakesTheTreeForTallShapesAndPanelsForLargeOnes) {
 TEST(QrSchedule, KeepsTheWorkspaceUnderItsCapButGrantsOneMatrix) {
   const PassPlanner planner = default_planner(kind_of<double>, nvidia_limits);
   const QrShape shape{QrRoutine::Factor, 1000, 10000, 32, 32};
-  const QrSchedule one = schedule_qr(planner, shape, 0);
-  const QrSchedule ten = schedule_qr(planner, shape, 10 * one.workspace_bytes + 5);
+  const ChainSchedule one = schedule_qr(planner, shape, 0);
+  const ChainSchedule ten = schedule_qr(planner, shape, 10 * one.workspace_bytes + 5);
   EXPECT_EQ(one.matrices, 1);
   EXPECT_EQ(ten.matrices, 10);
   EXPECT_LE(ten.workspace_bytes, 10 * one.workspace_bytes);

@@ -53,7 +53,7 @@ struct QrBatch {
 
   /// What a plan would hand to the compiled library.
   struct Prepared {
-    detail::QrSchedule schedule;
+    detail::ChainSchedule schedule;
     detail::QrShape shape;
     detail::QrArrays<Scalar> arrays;
     Batch<std::byte, Memory> workspace;
@@ -67,7 +67,7 @@ struct QrBatch {
     if (call.routine == QrRoutine::Form || call.routine == QrRoutine::Apply) arguments.status = {};
     detail::PassPlanner planner = detail::default_planner(detail::kind_of<Scalar>, limits);
     planner.tuning = call.tuning.value_or(planner.tuning);
-    const detail::QrSchedule schedule = detail::schedule_qr(planner, shape, call.max_workspace_bytes);
+    const detail::ChainSchedule schedule = detail::schedule_qr(planner, shape, call.max_workspace_bytes);
     return {schedule,
             shape,
             detail::canonical_arrays<Scalar>(request, arguments),

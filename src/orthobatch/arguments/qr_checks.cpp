@@ -80,8 +80,12 @@ void check_arguments(std::string_view routine, const QrRequest& request, const Q
     } else {
       refuse(routine, "C is one vector, but the plan is for " + std::to_string(count));
     }
-    if (kind == QrRoutine::Form) require_in_place_or_apart(routine, input, output);
-    require_disjoint(routine, input, {kind == QrRoutine::Form ? &r : &output, &workspace});
+    if (kind == QrRoutine::Form) {
+      require_in_place_or_apart(routine, input, output);
+    } else {
+      require_disjoint(routine, input, {&output});
+    }
+    require_disjoint(routine, input, {&workspace});
     require_disjoint(routine, tau, {&output, &workspace});
   }
 }

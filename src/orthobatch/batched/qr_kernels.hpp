@@ -94,7 +94,7 @@ struct KernelSink {
 };
 
 template <SupportedScalar Scalar, class Launcher>
-void run_qr(const Launcher& launcher, const QrSchedule& schedule, const QrShape& shape,
+void run_qr(const Launcher& launcher, const ChainSchedule& schedule, const QrShape& shape,
             const QrArrays<Scalar>& arrays, std::byte* workspace) {
   for_parts<Scalar>(schedule, shape.batch, workspace,
                     KernelSink<Scalar, Launcher>{launcher, schedule.planner.limits},
@@ -102,7 +102,7 @@ void run_qr(const Launcher& launcher, const QrSchedule& schedule, const QrShape&
 }
 
 template <SupportedScalar Scalar, class Launcher>
-void run_tall_svd(const Launcher& launcher, const QrSchedule& schedule, const SvdShape& shape,
+void run_tall_svd(const Launcher& launcher, const ChainSchedule& schedule, const SvdShape& shape,
                   const SvdArrays<Scalar>& arrays, std::byte* workspace, const SquareSvd<Scalar>& jacobi) {
   for_parts<Scalar>(
       schedule, shape.batch, workspace, KernelSink<Scalar, Launcher>{launcher, schedule.planner.limits},

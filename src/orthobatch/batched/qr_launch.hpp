@@ -14,7 +14,7 @@ template <SupportedScalar Scalar, class Exec>
 void prepare_qr(const Exec& exec);
 
 template <SupportedScalar Scalar, class Exec>
-void launch_qr(const Exec& exec, const QrSchedule& schedule, const QrShape& shape,
+void launch_qr(const Exec& exec, const ChainSchedule& schedule, const QrShape& shape,
                const QrArrays<Scalar>& arrays, std::byte* workspace);
 
 /// Enqueues the SVD of a part of the batch's R factors.
@@ -22,7 +22,7 @@ template <SupportedScalar Scalar>
 using SquareSvd = std::function<void(const SvdShape&, const SvdArrays<Scalar>&)>;
 
 template <SupportedScalar Scalar, class Exec>
-void launch_tall_svd(const Exec& exec, const QrSchedule& schedule, const SvdShape& shape,
+void launch_tall_svd(const Exec& exec, const ChainSchedule& schedule, const SvdShape& shape,
                      const SvdArrays<Scalar>& arrays, std::byte* workspace, const SquareSvd<Scalar>& jacobi);
 
 }  // namespace orthobatch::detail

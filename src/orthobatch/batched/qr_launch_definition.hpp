@@ -13,13 +13,13 @@ void prepare_qr(const Exec& exec) {
 }
 
 template <SupportedScalar Scalar, class Exec>
-void launch_qr(const Exec& exec, const QrSchedule& schedule, const QrShape& shape,
+void launch_qr(const Exec& exec, const ChainSchedule& schedule, const QrShape& shape,
                const QrArrays<Scalar>& arrays, std::byte* workspace) {
   run_qr(Launcher<Exec>{qr_label, exec}, schedule, shape, arrays, workspace);
 }
 
 template <SupportedScalar Scalar, class Exec>
-void launch_tall_svd(const Exec& exec, const QrSchedule& schedule, const SvdShape& shape,
+void launch_tall_svd(const Exec& exec, const ChainSchedule& schedule, const SvdShape& shape,
                      const SvdArrays<Scalar>& arrays, std::byte* workspace, const SquareSvd<Scalar>& jacobi) {
   run_tall_svd(Launcher<Exec>{qr_label, exec}, schedule, shape, arrays, workspace, jacobi);
 }

@@ -1,8 +1,8 @@
 // Reductions over the lanes of a group and over the rows of a column.
 #pragma once
 
-#include "orthobatch/backend/team.hpp"
 #include "orthobatch/core/integers.hpp"
+#include "orthobatch/core/loops.hpp"
 #include "orthobatch/core/number.hpp"
 
 namespace orthobatch::detail {
@@ -71,6 +71,22 @@ ORTHOBATCH_INLINE void sum_rows(const Team& team, int rows, Number (&totals)[Cou
     for (int i = 0; i < Count; ++i) totals[i] = totals[i] + sums[i];
   }
   reduce_lanes(team, totals, Sum{});
+}
+
+/// Combines `start` and `value(index)` over a range, in every lane. `combine` must ignore repeats.
+template <LaneTeam Team, class Real, class Combine, class Value>
+ORTHOBATCH_INLINE Real extreme_of(const Team& team, int count, Real start, const Combine& combine,
+                                  const Value& value) {
+  constexpr int chains = 4;  // Keeps several loads in flight.
+  Real results[chains] = {start, start, start, start};
+  for (int first = team.lane(); first < count; first += chains * team.lanes()) {
+    ORTHOBATCH_UNROLL
+    for (int i = 0; i < chains; ++i)
+      results[i] = combine(results[i], value(at_most(first + i * team.lanes(), count - 1)));
+  }
+  Real result[1] = {combine(combine(results[0], results[1]), combine(results[2], results[3]))};
+  reduce_lanes(team, result, combine);
+  return result[0];
 }
 
 }  // namespace orthobatch::detail

@@ -59,4 +59,28 @@ ORTHOBATCH_INLINE Real column_boost(const Real& largest_magnitude) {
   return power_reciprocal(larger(largest_magnitude, Real(Limits<FloatOf<Real>>::smallest_normal)));
 }
 
+/// A result of this many steps is no overflow if it fits once multiplied by this.
+template <std::floating_point Float>
+ORTHOBATCH_INLINE Float rounding_allowance(int steps) {
+  return 1 - static_cast<Float>(steps + 8) * Limits<Float>::epsilon;
+}
+
+template <class Real>
+struct Unscaling {
+  Real multiplier;
+  MaskOf<Real> overflows;
+};
+
+/// Undoes `factor` on a column whose largest `magnitude` is `size`. A column that overflows only by the
+/// rounding errors of `steps` is shrunk to fit.
+template <class Real>
+ORTHOBATCH_INLINE Unscaling<Real> unscaling(const Real& factor, const Real& size, int steps) {
+  using Float = FloatOf<Real>;
+  constexpr Float epsilon = Limits<Float>::epsilon;
+  const Real room = Real(Limits<Float>::largest) * factor;
+  const auto overflows = size * Real(rounding_allowance<Float>(steps)) > room;
+  const Real shrink = room * quick_reciprocal(size) * Real(1 - 3 * epsilon);
+  return {power_reciprocal(factor) * select(size > room && !overflows, shrink, Real(1)), overflows};
+}
+
 }  // namespace orthobatch::detail

@@ -2,7 +2,7 @@
 // and one that adds V Z.
 #pragma once
 
-#include "orthobatch/householder/chore.hpp"
+#include "orthobatch/core/chore.hpp"
 #include "orthobatch/householder/reflector.hpp"
 
 namespace orthobatch::detail {

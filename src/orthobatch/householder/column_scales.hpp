@@ -2,7 +2,7 @@
 // Otherwise an intermediate result could overflow, or be rounded to a subnormal, where the final one isn't.
 #pragma once
 
-#include "orthobatch/householder/chore.hpp"
+#include "orthobatch/core/chore.hpp"
 #include "orthobatch/householder/pass.hpp"
 #include "orthobatch/householder/reflector.hpp"
 

@@ -37,11 +37,6 @@ struct MemoryColumns {
     return at_most(at_least(row, 0) / span, elements);
   }
 
-  template <class Visit>
-  ORTHOBATCH_INLINE void for_elements(int first, int end, const Visit& visit) const {
-    for (int i = first + team.lane(); i < end; i += team.lanes()) visit(i);
-  }
-
   /// For each row of an element: `above`, `at` or `below`, by where it lies from `row`.
   static ORTHOBATCH_INLINE Number by_row(int element, int row, const Number& above, const Number& at,
                                          const Number& below) {
@@ -69,7 +64,7 @@ struct MemoryColumns {
 
   /// Makes the rows of a column above `row` zero from element `first` on, and the row itself `one`.
   ORTHOBATCH_INLINE void write_one(Number* entries, int first, int row, const Number& one) const {
-    for_elements(first, element_of(row + span), [&](int i) ORTHOBATCH_INLINE_LAMBDA {
+    over_lanes(team, first, element_of(row + span), [&](int i) ORTHOBATCH_INLINE_LAMBDA {
       entries[i] = by_row(i, row, from_real<Number>(0), one, entries[i]);
     });
   }
@@ -152,7 +147,7 @@ struct MemoryColumns {
   template <int Count, int Width>
   ORTHOBATCH_INLINE void add(const Number* given, Number* targets, int first_element,
                              const Number (&weights)[Count * Width]) const {
-    for_elements(first_element, elements, [&](int row) ORTHOBATCH_INLINE_LAMBDA {
+    over_lanes(team, first_element, elements, [&](int row) ORTHOBATCH_INLINE_LAMBDA {
       Number parts[Count];
       ORTHOBATCH_UNROLL
       for (int i = 0; i < Count; ++i) parts[i] = given[i * stride + row];
@@ -189,10 +184,9 @@ struct MemoryColumns {
     const Number alpha = entry(entries, step);
     const Reflector<Number> reflector = make_reflector(alpha, squares_below(entries, step));
     team.sync_lanes();
-    for_elements(first, pivot, [&](int i) ORTHOBATCH_INLINE_LAMBDA { own[i] = zero; });
-    for_elements(pivot + 1, elements, [&](int i) ORTHOBATCH_INLINE_LAMBDA {
-      own[i] = entries[i] = entries[i] * reflector.inverse;
-    });
+    over_lanes(team, first, pivot, [&](int i) ORTHOBATCH_INLINE_LAMBDA { own[i] = zero; });
+    over_lanes(team, pivot + 1, elements,
+               [&](int i) ORTHOBATCH_INLINE_LAMBDA { own[i] = entries[i] = entries[i] * reflector.inverse; });
     if (team.lane() != 0) return;
     const Number tail = head * reflector.inverse;
     own[pivot] = by_row(pivot, step, zero, from_real<Number>(1), tail);

@@ -3,7 +3,7 @@
 // factorisation Q - S = V U needs no pivoting. V holds the reflectors, tau is -diag(U) S, and R becomes S R.
 #pragma once
 
-#include "orthobatch/householder/chore.hpp"
+#include "orthobatch/core/chore.hpp"
 #include "orthobatch/householder/reflector.hpp"
 
 namespace orthobatch::detail {

@@ -28,24 +28,6 @@ ORTHOBATCH_INLINE Real factor_or_nan(const MaskOf<Real>& finite, const Real& fac
   return select(finite, factor, Real(Limits<FloatOf<Real>>::nan));
 }
 
-template <class Real>
-struct Unscaling {
-  Real multiplier;
-  MaskOf<Real> overflows;
-};
-
-/// Undoes `factor` on a column whose largest `magnitude` is `size`. A column that overflows only by the
-/// rounding errors of `reflectors` steps is shrunk to fit.
-template <class Real>
-ORTHOBATCH_INLINE Unscaling<Real> unscaling(const Real& factor, const Real& size, int reflectors) {
-  using Float = FloatOf<Real>;
-  constexpr Float epsilon = Limits<Float>::epsilon;
-  const Real room = Real(Limits<Float>::largest) * factor;
-  const auto overflows = size * Real(1 - static_cast<Float>(reflectors + 8) * epsilon) > room;
-  const Real shrink = room * quick_reciprocal(size) * Real(1 - 3 * epsilon);
-  return {power_reciprocal(factor) * select(size > room && !overflows, shrink, Real(1)), overflows};
-}
-
 /// H = I - tau v v^H with H^H (alpha, tail) = (beta, 0), in the convention of LAPACK's geqrf.
 template <class Number>
 struct Reflector {

@@ -38,13 +38,13 @@ struct MemoryStore {
   /// Ends with a barrier.
   template <class Visit>
   ORTHOBATCH_INLINE void for_columns(int count, const Visit& visit) const {
-    for (int index = team.group(); index < count; index += team.groups()) visit(index);
+    over_groups(team, 0, count, visit);
     team.barrier();
   }
 
   template <class Visit>
   ORTHOBATCH_INLINE void for_rows(int count, const Visit& visit) const {
-    for (int row = team.lane(); row < count; row += team.lanes()) visit(row);
+    over_lanes(team, 0, count, visit);
   }
 
   /// One lane writes what all lanes of the group agree on, once they have all read the old value.

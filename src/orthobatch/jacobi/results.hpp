@@ -53,7 +53,7 @@ class MatrixResult {
         blank_(problem.arrays.status.wanted() ? !finite_ : !finite_ || unsettled_),
         poison_(select(blank_, Real(Limits<Float>::nan), Real(0))),
         unscale_(power_reciprocal(scale.factor)),
-        shortened_(1 - static_cast<Float>(problem.shape.columns + 8) * Limits<Float>::epsilon),
+        shortened_(rounding_allowance<Float>(problem.shape.columns)),
         zero_bound_(largest_value * Real(problem.settings.zero_ratio)),
         overflow_(value(largest_value) > Real(Limits<Float>::largest)) {}
 

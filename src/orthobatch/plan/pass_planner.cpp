@@ -49,7 +49,7 @@ int widest_tile(const PassPlanner& planner, int rows, bool tiled) {
   if (rows > planner.tuning.tallest) return 0;
   const int held =
       planner.limits.pack_bytes > 0 ? widest_on_cpu(planner, rows) : widest_on_gpu(planner, rows, tiled);
-  return std::min(held, std::max(64, planner.tuning.wide_entries / rows));
+  return std::min(held, std::max(narrow_columns, planner.tuning.wide_entries / rows));
 }
 
 PassSchedule with_teams(int variant, const PassShape& shape, const QrLayout& layout) {
@@ -86,9 +86,11 @@ QrLayout fill_team(const PassPlanner& planner, const QrRung& rung, const PassSha
   const int wanted =
       planner.tuning.warps > 0 ? planner.tuning.warps : std::max(rung.warps, sharing * matrix_threads / warp);
   double best_score = -1;
-  for (int warps = divide_up(matrix_threads, warp); warps <= 4 && warps * warp <= rung.threads; ++warps) {
+  for (int warps = divide_up(matrix_threads, warp);
+       warps <= most_shared_warps && warps * warp <= rung.threads; ++warps) {
     const int matrices = static_cast<int>(at_most(shape.batch, warps * warp / matrix_threads));
-    const double score = 1.0 * matrices * matrix_threads / (warps * warp) - 0.04 * std::abs(warps - wanted);
+    const double score =
+        1.0 * matrices * matrix_threads / (warps * warp) - warp_penalty * std::abs(warps - wanted);
     const QrLayout layout = qr_layout(planner.scalar, rung, shape, columns, matrices, 0);
     if (score <= best_score || !fits(layout)) continue;
     best = layout;

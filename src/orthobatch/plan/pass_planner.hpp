@@ -18,7 +18,7 @@ struct QrTuning {
   int panel;             ///< The columns that a blocked QR factors at once.
   int least_panel;       ///< Where a team can't hold this many columns, a panel goes through the tree.
   int widest = 1 << 30;  ///< The most columns that one team takes.
-  /// The most entries of a tile with more than 64 columns. Beyond that, panels keep a GPU busier.
+  /// The most entries of a tile with more than `narrow_columns`. Beyond that, panels keep a GPU busier.
   int wide_entries = 1 << 30;
   int block_threads = 128;    ///< The team that a pass over many columns aims for.
   int warps = 0;              ///< If not 0, it replaces the rungs' own.

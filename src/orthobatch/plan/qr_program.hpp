@@ -9,16 +9,16 @@ namespace orthobatch::detail {
 
 /// Calls `run(steps, first matrix)` for each part of the batch that the workspace holds.
 template <SupportedScalar Scalar, class Sink, class Run>
-void for_parts(const QrSchedule& schedule, std::int64_t batch, std::byte* workspace, const Sink& sink,
+void for_parts(const ChainSchedule& schedule, std::int64_t batch, std::byte* workspace, const Sink& sink,
                const Run& run) {
   for (std::int64_t first = 0; first < batch; first += schedule.matrices) {
-    QrSteps<Scalar, Sink> steps(schedule.planner, at_most(batch - first, schedule.matrices), workspace, sink);
+    Steps<Scalar, Sink> steps(schedule.planner, at_most(batch - first, schedule.matrices), workspace, sink);
     run(steps, first);
   }
 }
 
 template <SupportedScalar Scalar, class Sink>
-void emit_qr(QrSteps<Scalar, Sink>& steps, std::int64_t first, const QrShape& shape,
+void emit_qr(Steps<Scalar, Sink>& steps, std::int64_t first, const QrShape& shape,
              const QrArrays<Scalar>& arrays) {
   const int thin = at_most(shape.rows, shape.columns);
   const Operand<const Scalar> input{arrays.input.from(first), shape.rows, shape.columns};
@@ -42,7 +42,7 @@ void emit_qr(QrSteps<Scalar, Sink>& steps, std::int64_t first, const QrShape& sh
 /// The SVD of R, which has A's values and right vectors. `jacobi(shape, arrays)` enqueues it.
 /// The tree's errors are small in each column on its own, so the relative accuracy survives.
 template <SupportedScalar Scalar, class Sink, class Jacobi>
-void emit_tall_svd(QrSteps<Scalar, Sink>& steps, std::int64_t first, const SvdShape& shape,
+void emit_tall_svd(Steps<Scalar, Sink>& steps, std::int64_t first, const SvdShape& shape,
                    const SvdArrays<Scalar>& arrays, const Jacobi& jacobi) {
   using Real = RealOf<Scalar>;
   const int order = shape.columns;

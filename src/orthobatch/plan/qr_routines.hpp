@@ -12,7 +12,7 @@ class QrRoutines {
   using Real = RealOf<Scalar>;
   using Matrices = Operand<Scalar>;
   using Given = Operand<const Scalar>;
-  using Scope = typename QrSteps<Scalar, Sink>::Scope;
+  using Scope = typename Steps<Scalar, Sink>::Scope;
 
  public:
   struct Reflectors {
@@ -20,7 +20,7 @@ class QrRoutines {
     BatchReference<const Scalar> taus;
   };
 
-  explicit QrRoutines(QrSteps<Scalar, Sink>& steps) : steps_(steps), planner_(steps.planner) {}
+  explicit QrRoutines(Steps<Scalar, Sink>& steps) : steps_(steps), planner_(steps.planner) {}
 
   /// The target may be the source.
   void factor(const Given& source, const Matrices& target, BatchReference<Scalar> taus,
@@ -203,7 +203,7 @@ class QrRoutines {
     steps_.run(Action::Update, pass.target, pass, pass.target.columns <= tall_width());
   }
 
-  QrSteps<Scalar, Sink>& steps_;
+  Steps<Scalar, Sink>& steps_;
   const PassPlanner& planner_;
 };
 

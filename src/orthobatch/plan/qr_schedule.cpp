@@ -6,14 +6,14 @@ namespace orthobatch::detail {
 namespace {
 
 template <SupportedScalar Scalar, class Emit>
-QrSchedule measure_as(const PassPlanner& planner, std::int64_t batch, std::size_t cap, const Emit& emit) {
+ChainSchedule measure_as(const PassPlanner& planner, std::int64_t batch, std::size_t cap, const Emit& emit) {
   const auto needs_of = [&](std::int64_t matrices) {
     const Discard discard;
-    QrSteps<Scalar, Discard> steps(planner, matrices, nullptr, discard);
+    Steps<Scalar, Discard> steps(planner, matrices, nullptr, discard);
     if (matrices > 0) emit(steps);
     return steps.needs;
   };
-  const QrNeeds all = needs_of(batch);
+  const ChainNeeds all = needs_of(batch);
   if (all.workspace_bytes <= cap) return {all, planner, at_least(batch, 1)};
   const auto matrices = static_cast<std::int64_t>(at_least(cap / needs_of(1).workspace_bytes, 1));
   return {needs_of(matrices), planner, matrices};
@@ -21,7 +21,7 @@ QrSchedule measure_as(const PassPlanner& planner, std::int64_t batch, std::size_
 
 /// Runs `emit(steps)` without launching anything.
 template <class Emit>
-QrSchedule measure(const PassPlanner& planner, std::int64_t batch, std::size_t cap, const Emit& emit) {
+ChainSchedule measure(const PassPlanner& planner, std::int64_t batch, std::size_t cap, const Emit& emit) {
   if (planner.scalar == kind_of<float>) return measure_as<float>(planner, batch, cap, emit);
   if (planner.scalar == kind_of<double>) return measure_as<double>(planner, batch, cap, emit);
   if (planner.scalar == kind_of<Kokkos::complex<float>>)
@@ -35,13 +35,13 @@ PassPlanner default_planner(ScalarKind scalar, const DeviceLimits& limits) {
   return {scalar, limits, default_qr_tuning(scalar, limits)};
 }
 
-QrSchedule schedule_qr(const PassPlanner& planner, const QrShape& shape, std::size_t max_workspace_bytes) {
+ChainSchedule schedule_qr(const PassPlanner& planner, const QrShape& shape, std::size_t max_workspace_bytes) {
   return measure(planner, shape.batch, max_workspace_bytes,
                  [&](auto& steps) { emit_qr(steps, 0, shape, {}); });
 }
 
-QrSchedule schedule_reduction(const PassPlanner& planner, const SvdShape& shape,
-                              std::size_t max_workspace_bytes) {
+ChainSchedule schedule_reduction(const PassPlanner& planner, const SvdShape& shape,
+                                 std::size_t max_workspace_bytes) {
   return measure(planner, shape.batch, max_workspace_bytes,
                  [&](auto& steps) { emit_tall_svd(steps, 0, shape, {}, Discard{}); });
 }

@@ -18,24 +18,24 @@ enum class QrRoute {
 
 namespace detail {
 
-struct QrNeeds {
+struct ChainNeeds {
   QrRoute route = QrRoute::Empty;
   std::size_t scratch_bytes = 0;
   std::size_t workspace_bytes = 0;
 };
 
-struct QrSchedule : QrNeeds {
+struct ChainSchedule : ChainNeeds {
   PassPlanner planner;
   std::int64_t matrices = 1;  ///< That the workspace holds at once.
 };
 
 PassPlanner default_planner(ScalarKind scalar, const DeviceLimits& limits);
 
-QrSchedule schedule_qr(const PassPlanner& planner, const QrShape& shape, std::size_t max_workspace_bytes);
+ChainSchedule schedule_qr(const PassPlanner& planner, const QrShape& shape, std::size_t max_workspace_bytes);
 
 /// All of a tall SVD but its Jacobi kernel.
-QrSchedule schedule_reduction(const PassPlanner& planner, const SvdShape& shape,
-                              std::size_t max_workspace_bytes);
+ChainSchedule schedule_reduction(const PassPlanner& planner, const SvdShape& shape,
+                                 std::size_t max_workspace_bytes);
 
 }  // namespace detail
 }  // namespace orthobatch

@@ -5,8 +5,8 @@
 
 #include "orthobatch/householder/column_scales.hpp"
 #include "orthobatch/householder/reconstruction.hpp"
-#include "orthobatch/plan/qr_steps.hpp"
 #include "orthobatch/plan/qr_tuning.hpp"
+#include "orthobatch/plan/steps.hpp"
 
 namespace orthobatch::detail {
 
@@ -20,7 +20,7 @@ class QrTree {
 
  public:
   /// Climbs to the root. The leaves' reflectors go to `target`, if Q will be wanted.
-  QrTree(QrSteps<Scalar, Sink>& steps, Given source, Matrices target, Scaling scaling, bool non_negative)
+  QrTree(Steps<Scalar, Sink>& steps, Given source, Matrices target, Scaling scaling, bool non_negative)
       : steps_(steps),
         scope_(steps),
         order_(source.columns),
@@ -105,8 +105,8 @@ class QrTree {
     return pass;
   }
 
-  QrSteps<Scalar, Sink>& steps_;
-  typename QrSteps<Scalar, Sink>::Scope scope_;
+  Steps<Scalar, Sink>& steps_;
+  typename Steps<Scalar, Sink>::Scope scope_;
   int order_;
   BatchReference<Real> factors_;
   std::array<Matrices, 32> levels_;  ///< Each has at most half as many rows as the last, plus a tile's.

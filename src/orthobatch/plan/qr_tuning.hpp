@@ -83,6 +83,14 @@ constexpr QrTuning default_qr_tuning(ScalarKind scalar, const DeviceLimits& limi
                                        : 64};
 }
 
+/// A tile of up to this many columns is limited only by what a team holds.
+inline constexpr int narrow_columns = 64;
+
+/// The largest team that holds several matrices, and the share of idle threads that is worth one warp's
+/// distance from the wanted size.
+inline constexpr int most_shared_warps = 4;
+inline constexpr double warp_penalty = 0.04;
+
 /// What a GPU reads or writes at least. A team should hold the interleaved matrices that share it.
 inline constexpr int transaction_bytes = 32;
 

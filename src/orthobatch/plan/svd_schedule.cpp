@@ -145,7 +145,7 @@ std::optional<SvdSchedule> on_chip_schedule(ScalarKind scalar, const SvdShape& s
 std::optional<SvdSchedule> reducing_schedule(const PassPlanner& planner, const SvdShape& shape,
                                              std::size_t max_workspace_bytes) {
   if (planner.tile_rows(shape.columns) == 0) return std::nullopt;
-  const QrSchedule reduction = schedule_reduction(planner, shape, max_workspace_bytes);
+  const ChainSchedule reduction = schedule_reduction(planner, shape, max_workspace_bytes);
   std::optional<SvdSchedule> schedule =
       on_chip_schedule(planner.scalar, reduced_shape(shape, reduction.matrices), planner.limits);
   if (!schedule) return std::nullopt;

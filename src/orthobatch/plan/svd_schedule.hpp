@@ -32,7 +32,7 @@ struct SvdSchedule {
   std::size_t scratch_bytes = 0;
   std::size_t workspace_bytes = 0;
   /// If given, it comes first and has the workspace, and the rest describes the kernel that takes R.
-  std::optional<QrSchedule> reduction;
+  std::optional<ChainSchedule> reduction;
 };
 
 /// The shape that kernels see. `Thin` and `All` become the same job where their shapes coincide.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "orthobatch/householder/chore.hpp"
+#include "orthobatch/core/chore.hpp"
 #include "orthobatch/plan/pass_schedule.hpp"
 #include "orthobatch/plan/qr_schedule.hpp"
 
@@ -22,22 +22,22 @@ struct Discard {
 /// What a routine is written against: it takes workspace from here, and hands its kernels over.
 /// Without a workspace every array is null, and the same code finds how large the workspace must be.
 template <SupportedScalar Scalar, StepSink<Scalar> Sink>
-class QrSteps {
+class Steps {
  public:
   /// Frees what was taken during its life.
   class Scope {
    public:
-    explicit Scope(QrSteps& steps) : steps_(steps), used_(steps.used_) {}
+    explicit Scope(Steps& steps) : steps_(steps), used_(steps.used_) {}
     Scope(const Scope&) = delete;
     Scope& operator=(const Scope&) = delete;
     ~Scope() { steps_.used_ = used_; }
 
    private:
-    QrSteps& steps_;
+    Steps& steps_;
     std::size_t used_;
   };
 
-  QrSteps(const PassPlanner& planner, std::int64_t batch, std::byte* workspace, const Sink& sink)
+  Steps(const PassPlanner& planner, std::int64_t batch, std::byte* workspace, const Sink& sink)
       : planner(planner), batch(batch), workspace_(workspace), sink_(sink) {}
 
   /// A column-major matrix for each of the batch.
@@ -74,7 +74,7 @@ class QrSteps {
 
   const PassPlanner& planner;
   std::int64_t batch;
-  QrNeeds needs;
+  ChainNeeds needs;
 
  private:
   static constexpr bool measures = std::same_as<Sink, Discard>;

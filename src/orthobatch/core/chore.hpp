@@ -40,36 +40,4 @@ ORTHOBATCH_INLINE void do_chore(const Team& team, const Work& chore, std::int64_
   }
 }
 
-/// Calls `visit(index)` for this lane's share of a range.
-template <LaneTeam Team, class Visit>
-ORTHOBATCH_INLINE void over_lanes(const Team& team, int first, int end, const Visit& visit) {
-  for (int index = first + team.lane(); index < end; index += team.lanes()) visit(index);
-}
-
-template <LaneTeam Team, class Visit>
-ORTHOBATCH_INLINE void over_groups(const Team& team, int first, int end, const Visit& visit) {
-  for (int index = first + team.group(); index < end; index += team.groups()) visit(index);
-}
-
-template <LaneTeam Team, class Visit>
-ORTHOBATCH_INLINE void over_threads(const Team& team, int count, const Visit& visit) {
-  for (int index = thread_index(team); index < count; index += thread_count(team)) visit(index);
-}
-
-/// Combines `start` and `value(index)` over a range, in every lane. `combine` must ignore repeats.
-template <LaneTeam Team, class Real, class Combine, class Value>
-ORTHOBATCH_INLINE Real extreme_of(const Team& team, int count, Real start, const Combine& combine,
-                                  const Value& value) {
-  constexpr int chains = 4;  // Keeps several loads in flight.
-  Real results[chains] = {start, start, start, start};
-  for (int first = team.lane(); first < count; first += chains * team.lanes()) {
-    ORTHOBATCH_UNROLL
-    for (int i = 0; i < chains; ++i)
-      results[i] = combine(results[i], value(at_most(first + i * team.lanes(), count - 1)));
-  }
-  Real result[1] = {combine(combine(results[0], results[1]), combine(results[2], results[3]))};
-  reduce_lanes(team, result, combine);
-  return result[0];
-}
-
 }  // namespace orthobatch::detail
