@@ -25,6 +25,8 @@ if("CUDA" IN_LIST Kokkos_DEVICES OR "HIP" IN_LIST Kokkos_DEVICES)
   set(ORTHOBATCH_GPU ON)
 endif()
 
+include(cmake/Gemm.cmake)
+
 set(ORTHOBATCH_SCALARS "float" "double" "Kokkos::complex<float>" "Kokkos::complex<double>")
 add_subdirectory(src)
 include(cmake/Install.cmake)

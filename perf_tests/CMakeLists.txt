@@ -56,4 +56,5 @@ target_link_libraries(orthobatch_tune PRIVATE orthobatch_solvers)
 orthobatch_warn(orthobatch_tune)
 
 add_test(NAME benchmark_checks_its_results
-         COMMAND orthobatch_benchmark --shape=3,5x9,70x8 --batch=40 --scalar=all --job=all --samples=1)
+         COMMAND orthobatch_benchmark --shape=3,5x9,70x8 --batch=40 --scalar=all --job=all --method=all
+                 --samples=1)

@@ -67,7 +67,7 @@ class Session {
     while (state.KeepRunning()) state.SetIterationTime(median / 1e3);
     if (ours) our_ms_[timed.name()] = median;
     const double our_ms = our_ms_[timed.name()];
-    const double sweeps = ours && timed.is_svd() ? mean_sweeps(timed, sample_->input) : 0;
+    const double sweeps = ours && timed.is_jacobi() ? mean_sweeps(timed, sample_->input) : 0;
     const double target = ours ? target_of(timed) : 0;
     state.counters = {{"median_ms", median},
                       {"ratio", !ours && our_ms > 0 ? median / our_ms : 0},

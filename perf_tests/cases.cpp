@@ -18,6 +18,7 @@ using Words = std::vector<std::string>;
 
 const Words scalar_names{"float", "double", "cfloat", "cdouble"};
 const Words job_names{"values", "vectors", "qr", "form_q", "apply_q", "orthonormalize"};
+const Words method_names{"auto", "jacobi", "divide", "iterate"};
 const Words layout_names{"column", "row", "interleaved", "padded"};
 
 Words split(const std::string& text, char separator) {
@@ -84,6 +85,7 @@ const char* const usage = R"(Options take lists with commas, and every combinati
   --batch=16384      default: the target's, or 2^24 entries; on a CPU 1/64 of that
   --scalar=float     float (default), double, cfloat, cdouble, or all
   --job=vectors      of the SVD, vectors (thin; default) or values; qr, form_q, apply_q, orthonormalize; or all
+  --method=auto      of the SVD: auto (default), jacobi, divide (and conquer), iterate (BidiagonalQr), or all
   --layout=column    column (default), row, interleaved (LayoutLeft), padded, or all
   --input=random     a family of unit_tests/support/families.cpp
   --peers=all        all (default), none, or the starts of names, such as magma,cusolver
@@ -95,6 +97,7 @@ std::string Case::name() const {
   std::ostringstream text;
   text << scalar_names[static_cast<int>(precision)] << '/' << rows << 'x' << columns << '/' << batch << '/'
        << job_names[static_cast<int>(job)] << '/' << layout_names[static_cast<int>(layout)] << '/' << input;
+  if (method != SvdMethod::Auto) text << '/' << method_names[static_cast<int>(method)];
   return text.str();
 }
 
@@ -113,9 +116,9 @@ testing::QrCall Case::qr_call() const {
 
 Settings parse_settings(const Words& arguments) {
   std::map<std::string, Words> options{
-      {"--shape", {"targets"}}, {"--batch", {"default"}}, {"--scalar", {"float"}},
-      {"--job", {"vectors"}},   {"--layout", {"column"}}, {"--input", {"random"}},
-      {"--peers", {"all"}},     {"--samples", {"7"}},     {"--checked", {"default"}}};
+      {"--shape", {"targets"}},   {"--batch", {"default"}}, {"--scalar", {"float"}}, {"--job", {"vectors"}},
+      {"--layout", {"column"}},   {"--input", {"random"}},  {"--peers", {"all"}},    {"--samples", {"7"}},
+      {"--checked", {"default"}}, {"--method", {"auto"}}};
   for (const std::string& argument : arguments) {
     const std::size_t equals = argument.find('=');
     const auto option = options.find(argument.substr(0, equals));
@@ -154,9 +157,14 @@ Settings parse_settings(const Words& arguments) {
     multiply(cases, all_or("--layout", layout_names), [](Case& c, const std::string& word) {
       c.layout = static_cast<Layout>(choice("--layout", word, layout_names));
     });
+    multiply(cases, cases[0].is_svd() ? all_or("--method", method_names) : Words{"auto"},
+             [](Case& c, const std::string& word) {
+               c.method = static_cast<SvdMethod>(choice("--method", word, method_names));
+             });
     for (Case& timed : cases) {
       const double target = shape.ms.at(static_cast<int>(timed.precision));
-      if (on_gpu && target > 0 && job == shape.job && timed.batch == batch && timed.input == "random") {
+      if (on_gpu && target > 0 && job == shape.job && timed.batch == batch && timed.input == "random" &&
+          timed.method == SvdMethod::Auto) {
         const double allowance = timed.is_svd() ? svd_layout_allowance : qr_layout_allowance;
         timed.target_ms = timed.layout == Layout::ColumnMajor ? target : allowance * target;
       }

@@ -20,10 +20,16 @@ struct Case {
   Job job;
   testing::Layout layout;
   std::string input;
+  SvdMethod method = SvdMethod::Auto;
   std::optional<double> target_ms;
 
   [[nodiscard]] std::string name() const;
   [[nodiscard]] bool is_svd() const { return job == Job::Values || job == Job::Vectors; }
+  /// Whether our SVD is sure to be Jacobi's.
+  [[nodiscard]] bool is_jacobi() const {
+    return is_svd() &&
+           (method == SvdMethod::Jacobi || (method == SvdMethod::Auto && std::min(rows, columns) <= 64));
+  }
   [[nodiscard]] testing::Jobs jobs() const;
   [[nodiscard]] testing::QrCall qr_call() const;
 };

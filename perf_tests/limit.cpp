@@ -70,7 +70,10 @@ Work work_of(const Case& timed, double sweeps) {
   if (timed.job == Job::Orthonormalize) return {2 * m * n + n * n, 2 * householder};
   const double right = timed.job == Job::Vectors ? 1 : 0;
   const auto jacobi = [&](double rows) { return sweeps * n * (n - 1) * (3 * rows + 2 * n * right); };
-  return {m * n + n + right * (m * n + n * n), std::min(jacobi(m), jacobi(n) + householder * (1 + right))};
+  // With vectors, the merges' products take 8/3 n^3, and each side's reflectors 2 n^3.
+  const double square = sweeps > 0 ? jacobi(n) : (8 + 20 * right) / 3 * n * n * n;
+  const double reduced = square + (m > n ? householder * (1 + right) : 0);
+  return {m * n + n + right * (m * n + n * n), sweeps > 0 ? std::min(jacobi(m), reduced) : reduced};
 }
 
 }  // namespace
@@ -85,7 +88,8 @@ double mean_sweeps(const Case& timed, const Matrices& input) {
     std::size_t unfinished = count;
     for (int cap = 1; unfinished > 0 && cap <= 1000; ++cap) {
       sweeps += unfinished;
-      svd_values(Exec(), batch.a.matrices(), none, batch.status, {.max_sweeps = cap});
+      svd_values(Exec(), batch.a.matrices(), none, batch.status,
+                 {.method = SvdMethod::Jacobi, .max_sweeps = cap});
       const auto status = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), batch.status);
       unfinished = std::count(status.data(), status.data() + count, Status::NotConverged);
     }

@@ -16,15 +16,16 @@ class OurSvd : public Solver {
 
   OurSvd(const Case& timed, const Matrices& input, Interface interface)
       : batch_(timed.batch, timed.rows, timed.columns, timed.jobs(),
-               {timed.layout, timed.layout, timed.layout, timed.layout}) {
+               {timed.layout, timed.layout, timed.layout, timed.layout}),
+        options_{.method = timed.method} {
     batch_.a.write(input);
     if (interface == Interface::Plan)
-      plan_.emplace(timed.batch, timed.rows, timed.columns, timed.jobs().left, timed.jobs().right);
+      plan_.emplace(timed.batch, timed.rows, timed.columns, timed.jobs().left, timed.jobs().right, options_);
   }
 
   bool run() override {
     batch_.with_views([&](const auto&... views) {
-      plan_ ? plan_->run(exec_, views..., batch_.status) : svd(exec_, views..., batch_.status);
+      plan_ ? plan_->run(exec_, views..., batch_.status) : svd(exec_, views..., batch_.status, options_);
     });
     return true;
   }
@@ -36,6 +37,7 @@ class OurSvd : public Solver {
  private:
   Exec exec_;
   testing::SvdBatch<Scalar, Exec::memory_space> batch_;
+  SvdOptions options_;
   std::optional<SvdPlan<Scalar>> plan_;
 };
 
@@ -99,7 +101,11 @@ Sample::Sample(const Case& timed, int wanted) : timed(timed), input(input_of(tim
     const std::size_t index = i * (timed.batch - 1) / (checked - 1);
     if (i > 0 && index == indices.back()) continue;
     indices.push_back(index);
-    if (timed.is_svd()) references.emplace_back(input[index % input.size()], timed.precision);
+    // The reference for the relative bounds would take minutes on a large matrix.
+    const bool relative = timed.is_jacobi() && std::min(timed.rows, timed.columns) <= 64;
+    if (timed.is_svd())
+      references.emplace_back(input[index % input.size()], timed.precision,
+                              relative ? testing::Accuracy::Relative : testing::Accuracy::Normwise);
   }
 }
 

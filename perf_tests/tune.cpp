@@ -9,30 +9,43 @@
 namespace orthobatch::perf {
 namespace {
 
-struct NamedTuning {
-  std::string name;
-  detail::QrTuning tuning;
+/// A default, and what differs from it in one choice.
+template <class Tuning>
+struct Alternatives : std::vector<std::pair<std::string, Tuning>> {
+  explicit Alternatives(const Tuning& start) { this->emplace_back("default", start); }
+
+  void vary(const std::string& name, int Tuning::*member, std::initializer_list<int> values) {
+    for (const int value : values) {
+      Tuning tuning = this->front().second;
+      if (std::exchange(tuning.*member, value) != value)
+        this->emplace_back(name + " " + std::to_string(value), tuning);
+    }
+  }
 };
 
-/// The default, and what differs from it in one choice.
-std::vector<NamedTuning> tunings_for(const detail::PassPlanner& planner, const Case& timed) {
+Alternatives<detail::BidiagonalTuning> bidiagonal_tunings(const detail::PassPlanner& planner) {
+  using Tuning = detail::BidiagonalTuning;
+  Alternatives tunings(detail::default_bidiagonal_tuning(planner.scalar, planner.limits));
+  tunings.vary("panel", &Tuning::panel, {4, 8, 16, 32});
+  tunings.vary("leaf", &Tuning::leaf, {8, 16, 32});
+  tunings.vary("block_bytes", &Tuning::block_bytes, {8192, 32768, 131072, 1 << 24});
+  if (planner.limits.lanes == 1) return tunings;
+  tunings.vary("threads", &Tuning::threads, {64, 128, 256, 512, 1024});
+  tunings.vary("rung", &Tuning::rung, {0, 1});
+  return tunings;
+}
+
+Alternatives<detail::QrTuning> tunings_for(const detail::PassPlanner& planner, const Case& timed) {
   using detail::QrTuning;
-  std::vector<NamedTuning> tunings{{"default", planner.tuning}};
-  const auto vary = [&](const std::string& name, int QrTuning::*member, std::initializer_list<int> values) {
-    for (const int value : values) {
-      if (value == planner.tuning.*member) continue;
-      tunings.push_back({name + " " + std::to_string(value), planner.tuning});
-      tunings.back().tuning.*member = value;
-    }
-  };
-  vary("warps", &QrTuning::warps, {1, 2, 4});
-  if (timed.job != Job::Qr || timed.rows > 64) vary("chunk_bits", &QrTuning::chunk_bits, {1, 2, 3});
-  if (timed.rows > 256) vary("tile_rows", &QrTuning::tile_rows, {128, 256, 512, 1024});
-  if (timed.rows > 128) vary("tallest", &QrTuning::tallest, {128, 256, 512});
+  Alternatives tunings(planner.tuning);
+  tunings.vary("warps", &QrTuning::warps, {1, 2, 4});
+  if (timed.job != Job::Qr || timed.rows > 64) tunings.vary("chunk_bits", &QrTuning::chunk_bits, {1, 2, 3});
+  if (timed.rows > 256) tunings.vary("tile_rows", &QrTuning::tile_rows, {128, 256, 512, 1024});
+  if (timed.rows > 128) tunings.vary("tallest", &QrTuning::tallest, {128, 256, 512});
   if (timed.columns > 64) {
-    vary("panel", &QrTuning::panel, {16, 32, 64});
-    vary("wide_entries", &QrTuning::wide_entries, {4096, 8192, 16384});
-    vary("block_threads", &QrTuning::block_threads, {64, 128, 256});
+    tunings.vary("panel", &QrTuning::panel, {16, 32, 64});
+    tunings.vary("wide_entries", &QrTuning::wide_entries, {4096, 8192, 16384});
+    tunings.vary("block_threads", &QrTuning::block_threads, {64, 128, 256});
   }
   const auto rungs = detail::qr_rungs_of(planner.scalar);
   for (unsigned variant = 0; variant < rungs.size() && planner.limits.lanes > 1; ++variant) {
@@ -44,7 +57,7 @@ std::vector<NamedTuning> tunings_for(const detail::PassPlanner& planner, const C
     for (unsigned other = 0; other < variant; ++other) {
       if (rungs[other].height() == rung.height()) tuning.rungs &= ~(1U << other);
     }
-    if (tuning.rungs != planner.tuning.rungs) tunings.push_back({"rung " + std::to_string(variant), tuning});
+    if (tuning.rungs != planner.tuning.rungs) tunings.emplace_back("rung " + std::to_string(variant), tuning);
   }
   return tunings;
 }
@@ -63,6 +76,46 @@ void tune_qr(const Case& timed, int samples) {
         [&] { detail::launch_qr(exec, ready.schedule, ready.shape, ready.arrays, ready.workspace.data()); });
     std::printf("  %s: %.4g ms\n", name.c_str(), times.front());
   }
+}
+
+/// The stages on their own, and `stedc` on the tridiagonal of twice the order that has the same values.
+template <class Scalar>
+void time_stages(const Case& timed, int samples) {
+  using Real = RealOf<Scalar>;
+  const Exec exec;
+  const std::size_t count = timed.batch;
+  const int order = std::min(timed.rows, timed.columns);
+  const SvdVectors job = timed.jobs().left;
+  const auto print = [&](const char* stage, const auto& prepare, const auto& run) {
+    std::printf("  %s: %.4g ms\n", stage, sample_times(samples, prepare, run).front());
+  };
+  const testing::Batch<Scalar, Exec::memory_space> a(count, timed.rows, timed.columns, timed.layout);
+  const Kokkos::View<Real**, Kokkos::LayoutRight> couplings("couplings", count, 2 * order - 1);
+  const auto every_other = [&](int first) {
+    return Kokkos::View<Real**, Kokkos::LayoutStride>(
+        couplings.data() + first, Kokkos::LayoutStride(count, 2 * order - 1, order - first, 2));
+  };
+  const Kokkos::View<Scalar**> tauq("tauq", count, order);
+  const Kokkos::View<Scalar**> taup("taup", count, order);
+  const GebrdPlan<Scalar> reduction(count, timed.rows, timed.columns);
+  print(
+      "gebrd", [&, input = input_of(timed)] { a.write(input); },
+      [&] { reduction.run(exec, a.matrices(), every_other(0), every_other(1), tauq, taup); });
+
+  const testing::SvdBatch<Real, Exec::memory_space> single(count, order, order, timed.jobs(), {});
+  const BdsdcPlan<Real> bidiagonal(count, order, job, job);
+  single.with_views([&](const auto& /*a*/, const auto&... outputs) {
+    print(
+        "bdsdc", [] {}, [&] { bidiagonal.run(exec, every_other(0), every_other(1), outputs...); });
+  });
+  const testing::SvdBatch<Real, Exec::memory_space> doubled(count, 2 * order, 2 * order,
+                                                            {job, SvdVectors::None}, {});
+  const Kokkos::View<Real**> zeros("zeros", count, 2 * order);
+  const StedcPlan<Real> tridiagonal(count, 2 * order, job);
+  doubled.with_views([&](const auto& /*a*/, const auto& z, const auto& w, const auto& /*vh*/) {
+    print(
+        "stedc of twice the order", [] {}, [&] { tridiagonal.run(exec, zeros, couplings, w, z); });
+  });
 }
 
 template <class Scalar>
@@ -85,6 +138,21 @@ void tune_svd(const Case& timed, int samples) {
         .front();
   };
   detail::PassPlanner planner = detail::default_planner(detail::kind_of<Scalar>, limits);
+  if (timed.method == SvdMethod::Jacobi && shape.columns > detail::most_reduced_columns) {
+    for (int variant = 0; variant < std::ssize(detail::table_rungs_of(planner.scalar)); ++variant) {
+      const auto schedule =
+          detail::blocked_schedule(planner.scalar, shape, limits, default_max_workspace_bytes, variant);
+      if (schedule) std::printf("  blocked, rung %d: %.4g ms\n", variant, time(*schedule));
+    }
+  } else if (!timed.is_jacobi()) {
+    const SvdMethod method = timed.method == SvdMethod::Auto ? SvdMethod::DivideAndConquer : timed.method;
+    for (const auto& [name, tuning] : bidiagonal_tunings(planner)) {
+      const detail::LargeSvd recipe{method, shape.rows >= detail::qr_first_aspect * shape.columns, tuning};
+      std::printf("  %s: %.4g ms\n", name.c_str(),
+                  time(detail::large_schedule(planner, recipe, shape, default_max_workspace_bytes)));
+    }
+    time_stages<Scalar>(timed, samples);
+  }
   for (const auto& [name, tuning] : tunings_for(planner, timed)) {
     planner.tuning = tuning;
     const auto schedule = detail::reducing_schedule(planner, shape, default_max_workspace_bytes);

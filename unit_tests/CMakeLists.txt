@@ -2,9 +2,10 @@ find_package(GTest 1.12 REQUIRED)
 
 # What judges results: shared with the benchmarks and the demo.
 add_library(orthobatch_reference STATIC support/contract.cpp support/families.cpp support/matrix.cpp
-            support/qr_contract.cpp)
+            support/qr_contract.cpp support/reduced_values.cpp)
 target_include_directories(orthobatch_reference PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 orthobatch_warn(orthobatch_reference)
+orthobatch_optimise(orthobatch_reference)
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   target_compile_options(orthobatch_reference PRIVATE -O2 -fno-sanitize=all)  # It would take most of the tests' time.
 endif()
@@ -15,12 +16,17 @@ add_executable(orthobatch_tests
   support/qr_fixture.cpp
   support/runner.cpp
   arguments/overlap_test.cpp
+  backend/gemm_test.cpp
+  bidiagonal/diagonals_test.cpp
+  bidiagonal/svd_test.cpp
   householder/cluster_test.cpp
   householder/contract_test.cpp
   householder/failure_test.cpp
+  interface/bidiagonal_test.cpp
   interface/qr_test.cpp
   interface/svd_test.cpp
   interface/workspace_test.cpp
+  jacobi/blocked_test.cpp
   jacobi/contract_test.cpp
   jacobi/failure_test.cpp
   jacobi/ordering_test.cpp
@@ -34,7 +40,7 @@ if(CMAKE_BUILD_TYPE STREQUAL Release)
   target_compile_options(orthobatch_tests PRIVATE -O1)  # Compile time matters more here than run time.
 endif()
 if(TARGET Lapacke::lapacke)
-  target_sources(orthobatch_tests PRIVATE householder/lapack_test.cpp jacobi/lapack_test.cpp)
+  target_sources(orthobatch_tests PRIVATE bidiagonal/lapack_test.cpp householder/lapack_test.cpp jacobi/lapack_test.cpp)
   target_link_libraries(orthobatch_tests PRIVATE Lapacke::lapacke)
 endif()
 
@@ -55,9 +61,10 @@ endif()
 
 foreach(scalar Float Double ComplexFloat ComplexDouble)
   add_test(NAME svd_${scalar} COMMAND orthobatch_tests --gtest_brief=1 --gtest_filter=Svd/*_${scalar})
+  add_test(NAME large_${scalar} COMMAND orthobatch_tests --gtest_brief=1 --gtest_filter=Large/*_${scalar})
   add_test(NAME qr_${scalar} COMMAND orthobatch_tests --gtest_brief=1 --gtest_filter=Qr/*_${scalar})
 endforeach()
-add_test(NAME interface COMMAND orthobatch_tests --gtest_brief=1 --gtest_filter=-Svd/*:Qr/*:Graph.*)
+add_test(NAME interface COMMAND orthobatch_tests --gtest_brief=1 --gtest_filter=-Svd/*:Large/*:Qr/*:Graph.*)
 if("CUDA" IN_LIST Kokkos_DEVICES)
   add_test(NAME graph COMMAND orthobatch_tests --gtest_filter=Graph.*)
 endif()

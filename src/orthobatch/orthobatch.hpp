@@ -1,6 +1,7 @@
 // Orthobatch: batched matrix factorisations on Kokkos Views. This header is the whole public interface.
 #pragma once
 
+#include "orthobatch/bidiagonal.hpp"
 #include "orthobatch/cluster.hpp"
 #include "orthobatch/qr.hpp"
 #include "orthobatch/qr_plan.hpp"

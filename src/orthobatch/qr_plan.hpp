@@ -7,7 +7,7 @@
 
 #include "orthobatch/arguments/qr_views.hpp"
 #include "orthobatch/batched/qr_launch.hpp"
-#include "orthobatch/workspace.hpp"
+#include "orthobatch/planned.hpp"
 
 namespace orthobatch {
 
@@ -15,34 +15,20 @@ namespace detail {
 
 /// What the four plans and the one-shot calls share.
 template <QrRoutine routine, class Scalar, class Exec>
-class PlannedQr {
-  static_assert(SupportedScalar<Scalar>,
-                "orthobatch: a plan's Scalar must be float, double or a Kokkos::complex of either.");
-  static_assert(CompiledSpace<Exec>,
-                "orthobatch: a plan's Exec must be the default or the default host execution space.");
-
+class PlannedQr : public Planned<Scalar, Exec> {
  public:
   PlannedQr(std::string_view name, const Exec& exec, const QrRequest& request, const QrOptions& options,
             Workspace ownership)
-      : name_(name),
+      : Planned<Scalar, Exec>(name),
         request_(request),
         shape_(check_request(name, request)),
         schedule_(schedule_qr(default_planner(kind_of<Scalar>, device_limits(exec)), shape_,
-                              options.max_workspace_bytes)),
-        workspace_(exec, schedule_.workspace_bytes, ownership) {
+                              options.max_workspace_bytes)) {
+    this->reserve(exec, schedule_.scratch_bytes, schedule_.workspace_bytes, ownership);
     prepare_qr<Scalar>(exec);
   }
 
   [[nodiscard]] QrRoute route() const { return schedule_.route; }
-  /// The most level-0 scratch that a team takes.
-  [[nodiscard]] std::size_t scratch_bytes() const { return schedule_.scratch_bytes; }
-  [[nodiscard]] std::size_t workspace_bytes() const { return schedule_.workspace_bytes; }
-
-  /// Uses `memory`, a contiguous View of `workspace_bytes()` or more, from now on. The caller keeps it alive.
-  template <View Memory>
-  void borrow_workspace(const Memory& memory) {
-    workspace_.borrow(name_, memory);
-  }
 
   /// Takes every argument of the family, with `none` for those that the routine lacks.
   template <class Input, class... Others>
@@ -51,17 +37,15 @@ class PlannedQr {
       static_assert(std::same_as<ScalarOf<Input>, Scalar>,
                     "orthobatch: the matrices must hold the plan's Scalar.");
       const QrArguments arguments = describe_qr<routine>(input, others...);
-      check_arguments(name_, request_, arguments, workspace_.describe(name_));
-      launch_qr(exec, schedule_, shape_, canonical_arrays<Scalar>(request_, arguments), workspace_.data());
+      check_arguments(this->name(), request_, arguments, this->describe_workspace());
+      launch_qr(exec, schedule_, shape_, canonical_arrays<Scalar>(request_, arguments), this->workspace());
     }
   }
 
  private:
-  std::string_view name_;
   QrRequest request_;
   QrShape shape_;
   ChainSchedule schedule_;
-  WorkspaceMemory<Exec> workspace_;
 };
 
 }  // namespace detail

@@ -13,8 +13,8 @@ void svd_once(std::string_view routine, const Exec& exec, const A& a, const U& u
     const SvdArguments arguments = describe_svd(a, u, s, vh, status);
     const PlannedSvd<ScalarOf<A>, Exec> planned(routine, exec, infer_request(routine, arguments, options),
                                                 Workspace::Owned);
-    planned.run(routine, exec, arguments);
-    if (planned.schedule().workspace_bytes > 0) exec.fence();
+    planned.enqueue(exec, arguments);
+    if (planned.workspace_bytes() > 0) exec.fence();
   }
 }
 
@@ -23,8 +23,8 @@ void svd_once(std::string_view routine, const Exec& exec, const A& a, const U& u
 /// The singular value decomposition of every matrix in a batch: A(b) = U(b) diag(S(b)) Vh(b).
 ///
 /// Enqueues on `exec` and returns. It waits on `exec` only for shapes that need a workspace, which
-/// max(m, n) <= 64 never does. With a rank-2 `a`, every argument drops its first index. Any output may be
-/// `none`.
+/// max(m, n) <= 64 does only for a bidiagonal method. With a rank-2 `a`, every argument drops its first
+/// index. Any output may be `none`.
 ///
 /// \param a       (batch, m, n), only read. k is min(m, n).
 /// \param u       (batch, m, k) for the thin factor, or (batch, m, m) for a full basis.

@@ -127,7 +127,7 @@ TEST_F(Interface, RefusesOptionsOutOfRange) {
   EXPECT_THAT(with({.tolerance = std::nan("")}), refuses("options.tolerance"));
   EXPECT_THAT(with({.max_sweeps = -3}), refuses("options.max_sweeps is -3"));
   EXPECT_THAT(with({.zero_multiplier = HUGE_VAL}), refuses("options.zero_multiplier is inf"));
-  EXPECT_THAT(with({.method = SvdMethod::BidiagonalQr}), refuses("options.method"));
+  EXPECT_THAT(with({.method = static_cast<SvdMethod>(4)}), refuses("options.method"));
 }
 
 TEST_F(Interface, APlanRunsManyTimesAndHoldsCallsToItsShape) {

@@ -52,6 +52,7 @@ int allocations = 0;
 
 TEST_F(Workspaces, ARunAllocatesNothing) {
   const SvdPlan<double> plan(exec, 3, rows, 3, None, None);
+  const SvdPlan<double> large_plan(exec, 3, rows, 3, Thin, Thin, {.method = SvdMethod::DivideAndConquer});
   const QrPlan<double> qr_plan(exec, 3, rows, 3);
   // Kokkos reports an allocation of no bytes for each team launch on a GPU.
   const auto count = [](auto /*space*/, const char*, const void*, std::uint64_t bytes) {
@@ -59,6 +60,7 @@ TEST_F(Workspaces, ARunAllocatesNothing) {
   };
   Kokkos::Tools::Experimental::set_allocate_data_callback(count);
   plan.run(exec, batch.a.matrices(), none, batch.s.vectors(), none);
+  large_plan.run(exec, batch.a.matrices(), batch.u.matrices(), batch.s.vectors(), batch.vh.matrices());
   qr_plan.run(exec, batch.a.matrices(), batch.s.vectors());
   const int by_plan = allocations;
   svd_values(exec, batch.a.matrices(), batch.s.vectors());
@@ -72,11 +74,11 @@ TEST_F(Workspaces, ARunAllocatesNothing) {
 TEST(Graph, CapturesAndReplaysARun) {
   cudaStream_t stream = nullptr;
   ASSERT_EQ(cudaStreamCreate(&stream), cudaSuccess);
-  for (const int rows : {9, 2000}) {
+  const auto replay_on = [&]<class Scalar>(Scalar, Shape shape, SvdMethod method) {
     const Exec exec(stream);
-    const Matrix matrix = draw("random", Precision::Double, rows, 6, 0);
-    const SvdBatch<double, Exec::memory_space> batch(5, rows, 6, {}, {});
-    const SvdPlan<double> plan(exec, 5, rows, 6, Thin, Thin);
+    const Matrix matrix = draw("random", precision_of<Scalar>, shape.rows, shape.columns, 0);
+    const SvdBatch<Scalar, Exec::memory_space> batch(5, shape.rows, shape.columns, {}, {});
+    const SvdPlan<Scalar> plan(exec, 5, shape.rows, shape.columns, Thin, Thin, {.method = method});
     cudaGraph_t graph = nullptr;
     cudaGraphExec_t replay = nullptr;
     ASSERT_EQ(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal), cudaSuccess);
@@ -87,9 +89,18 @@ TEST(Graph, CapturesAndReplaysARun) {
     batch.a.write({matrix});
     ASSERT_EQ(cudaGraphLaunch(replay, stream), cudaSuccess);
     exec.fence();
-    EXPECT_TRUE(meets_contract({matrix, Precision::Double}, batch.read({4})[0]));
+    EXPECT_TRUE(meets_contract({matrix, precision_of<Scalar>, Accuracy::Normwise}, batch.read({4})[0]));
     cudaGraphExecDestroy(replay);
     cudaGraphDestroy(graph);
+  };
+  // The complex kernels come first, as they have some in common with the real ones.
+  for (const Precision precision : {Precision::ComplexDouble, Precision::Double}) {
+    with_scalar(precision, [&](auto scalar) {
+      for (const Shape shape : {Shape{9, 6}, {2000, 6}, {300, 100}})
+        replay_on(scalar, shape, SvdMethod::Auto);
+      for (const SvdMethod method : {SvdMethod::Jacobi, SvdMethod::BidiagonalQr})
+        replay_on(scalar, {100, 100}, method);
+    });
   }
   cudaStreamDestroy(stream);
 }

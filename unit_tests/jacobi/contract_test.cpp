@@ -15,8 +15,8 @@ TEST_P(Contract, HoldsAtTheEdgesOfEveryRung) {
   for (const int size : {1, 2, 3, 4, 5, 6, 7, 8, 9, 12, 13, 16, 17, 24, 25, 32, 33, 48, 49, 64, 65}) {
     if (is_slow({size, size}) && runner().large_routes) continue;
     const auto references = references_of(random_batch({size, size}, size > 17 ? 1 : 3));
-    expect_contract(references, {precision()});
-    expect_contract(references, {precision(), values_only});
+    for (const Jobs jobs : {Jobs{}, values_only})
+      expect_contract(references, {precision(), jobs, {.method = SvdMethod::Jacobi}});
   }
 }
 

@@ -44,19 +44,17 @@ TEST(Reference, CatchesWrongFactors) {
   }
 }
 
-class BesideLapack : public SvdTest {};
-
-TEST_P(BesideLapack, ErrorsOnRandomInputAreWithinFourTimesItsErrors) {
-  for (const Shape shape : {Shape{3, 3}, {8, 8}, {30, 9}, {32, 32}}) {
-    if (runner().emulated && shape.columns > 9) continue;
-    const std::vector<Matrix> matrices = random_batch(shape, 10);
+class BesideLapack : public SvdTest {
+ protected:
+  static void expect_close_errors(Shape shape, int count, Accuracy accuracy) {
+    const std::vector<Matrix> matrices = random_batch(shape, count);
     const std::vector<Factors> results = runner()({precision()}, matrices);
     const std::vector<Factors> values =
         runner()({precision(), {SvdVectors::None, SvdVectors::None}}, matrices);
     Errors ours;
     Errors theirs;
     for (std::size_t i = 0; i < matrices.size(); ++i) {
-      const Reference reference(matrices[i], precision());
+      const Reference reference(matrices[i], precision(), accuracy);
       ours.include(measure(reference, results[i]));
       ours.include(measure(reference, values[i]));
       theirs.include(measure(reference, factor_with_lapack(matrices[i], precision())));
@@ -65,6 +63,18 @@ TEST_P(BesideLapack, ErrorsOnRandomInputAreWithinFourTimesItsErrors) {
     EXPECT_LE(ours.orthogonality, 4 * theirs.orthogonality);
     EXPECT_LE(ours.values, 4 * theirs.values);
   }
+};
+
+TEST_P(BesideLapack, ErrorsOnRandomInputAreWithinFourTimesItsErrors) {
+  for (const Shape shape : {Shape{3, 3}, {8, 8}, {30, 9}, {32, 32}}) {
+    if (runner().emulated && shape.columns > 9) continue;
+    expect_close_errors(shape, 10, Accuracy::Relative);
+  }
+}
+
+TEST_P(BesideLapack, ErrorsOnLargeRandomInputAreWithinFourTimesItsErrors) {
+  if (runner().emulated || runner().large_routes) GTEST_SKIP() << "too slow, or another route";
+  expect_close_errors({100, 100}, 3, Accuracy::Normwise);
 }
 
 INSTANTIATE_TEST_SUITE_P(Svd, BesideLapack, SvdTest::everywhere(), SvdTest::name);

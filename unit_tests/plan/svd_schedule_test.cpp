@@ -66,9 +66,9 @@ TEST(Schedule, RefusesNothingWhenScratchIsTiny) {
   int on_teams = 0;
   for_small_problems([&](ScalarKind scalar, const SvdShape& shape) {
     const SvdSchedule schedule = schedule_svd(scalar, shape, limits, cap);
-    if (schedule.route == SvdRoute::TeamJacobi) {
+    if (schedule.route == SvdRoute::TeamJacobi || schedule.route == SvdRoute::BlockedJacobi) {
       ++on_teams;
-      EXPECT_TRUE(schedule.scratch_bytes == 0 && schedule.workspace_bytes > 0);
+      EXPECT_TRUE(schedule.scratch_bytes <= limits.scratch_bytes && schedule.workspace_bytes > 0);
     } else {
       ++in_registers;
       EXPECT_TRUE(holds(schedule, scalar, shape, limits));
@@ -79,12 +79,49 @@ TEST(Schedule, RefusesNothingWhenScratchIsTiny) {
 }
 
 TEST(Schedule, KeepsTheWorkspaceUnderItsCapButGrantsOneMatrix) {
-  const SvdShape shape = canonical_shape(100000, 300, 200, Thin, Thin);
-  const std::size_t one = schedule_svd(kind_of<double>, shape, nvidia_limits, 0).workspace_bytes;
-  EXPECT_LT(one, sizeof(double) * 2 * 300 * 200);
-  const SvdSchedule capped = schedule_svd(kind_of<double>, shape, nvidia_limits, 10 * one + 5);
-  EXPECT_EQ(capped.teams, 10);
-  EXPECT_EQ(capped.workspace_bytes, 10 * one);
+  for (const SvdMethod method : {SvdMethod::Auto, SvdMethod::Jacobi, SvdMethod::BidiagonalQr}) {
+    for (const int rows : {250, 900}) {
+      const SvdShape shape = canonical_shape(100000, rows, 200, Thin, Thin);
+      const std::size_t one = schedule_svd(kind_of<double>, shape, nvidia_limits, 0, method).workspace_bytes;
+      const SvdSchedule capped = schedule_svd(kind_of<double>, shape, nvidia_limits, 10 * one + 5, method);
+      EXPECT_EQ(capped.chain ? capped.chain->matrices : capped.teams, 10);
+      EXPECT_LE(capped.workspace_bytes, 10 * one);
+    }
+  }
+}
+
+TEST(Schedule, NeedsAtMostTwelveSquaresAndTwoCopiesAbove64) {
+  for (const DeviceLimits& limits : {nvidia_limits, amd_limits, DeviceLimits{.pack_bytes = 64}}) {
+    for (const testing::Precision precision : testing::all_precisions) {
+      const ScalarKind scalar = testing::kind_of(precision);
+      for (const std::size_t k : {65, 81, 97, 129, 513, 3000}) {
+        for (const std::size_t m : {k, k + k / 3, 2 * k, 300 * k}) {
+          for (const SvdMethod method :
+               {SvdMethod::DivideAndConquer, SvdMethod::Jacobi, SvdMethod::BidiagonalQr}) {
+            const SvdShape shape = canonical_shape(1, static_cast<int>(m), static_cast<int>(k), Thin, Thin);
+            EXPECT_LE(schedule_svd(scalar, shape, limits, cap, method).workspace_bytes,
+                      (12 * k * k + 2 * m * k) * scalar.bytes())
+                << m << " x " << k << " of " << scalar.bytes() << " bytes, method "
+                << static_cast<int>(method);
+          }
+        }
+      }
+    }
+  }
+}
+
+TEST(Schedule, TakesTheRouteThatTheMethodNames) {
+  const auto route = [](int rows, int columns, SvdMethod method) {
+    return schedule_svd(kind_of<double>, canonical_shape(50, rows, columns, Thin, Thin), nvidia_limits, cap,
+                        method)
+        .whole_route();
+  };
+  EXPECT_EQ(route(200, 200, SvdMethod::Auto), SvdRoute::DivideAndConquer);
+  EXPECT_EQ(route(200, 200, SvdMethod::Jacobi), SvdRoute::BlockedJacobi);
+  EXPECT_EQ(route(200, 900, SvdMethod::Jacobi), SvdRoute::QrJacobi);
+  EXPECT_EQ(route(2000, 2000, SvdMethod::Jacobi), SvdRoute::TeamJacobi);
+  EXPECT_EQ(route(3, 3, SvdMethod::DivideAndConquer), SvdRoute::DivideAndConquer);
+  EXPECT_EQ(route(3, 3, SvdMethod::BidiagonalQr), SvdRoute::BidiagonalQr);
 }
 
 TEST(Schedule, AWideMatrixSwapsItsJobs) {

@@ -50,9 +50,14 @@ Wide excess(Wide error, Wide allowance, Wide unit) {
 }
 
 Wide orthogonality_loss(const Matrix& basis) {
+  const bool large = basis.columns() >= large_order;
+  const Matrix products = large ? adjoint(basis) * basis : Matrix();
   Wide loss = 0;
   for (int j = 0; j < basis.columns(); ++j) {
-    for (int i = 0; i <= j; ++i) raise(loss, std::abs(column_product(basis, i, j) - Entry(i == j ? 1 : 0)));
+    for (int i = 0; i <= j; ++i) {
+      const Entry product = large ? products(i, j) : column_product(basis, i, j);
+      raise(loss, std::sqrt(std::norm(product - Entry(i == j ? 1 : 0))));
+    }
   }
   return loss;
 }
@@ -96,10 +101,12 @@ std::vector<Wide> reference_values(const Matrix& matrix) {
   return norms;
 }
 
-Reference::Reference(Matrix input, Precision precision)
-    : matrix(std::move(input)), precision(precision), values(reference_values(matrix)) {
+Reference::Reference(Matrix input, Precision precision, Accuracy accuracy)
+    : matrix(std::move(input)),
+      precision(precision),
+      values(accuracy == Accuracy::Relative ? reference_values(matrix) : reduced_values(matrix)) {
   const Matrix work = tall(matrix);
-  if (values.empty()) return;
+  if (values.empty() || accuracy == Accuracy::Normwise) return;
   std::vector<Wide> norms(work.columns());
   for (int j = 0; j < work.columns(); ++j) norms[j] = column_norm(work, j);
   const auto [least, most] = std::ranges::minmax(norms);

@@ -20,9 +20,22 @@ struct Factors {
 /// Descending. A textbook one-sided Jacobi in extended precision, which needs no scaling.
 std::vector<Wide> reference_values(const Matrix& matrix);
 
+/// Descending, and accurate only beside the largest. A textbook bidiagonalisation, and bisection.
+std::vector<Wide> reduced_values(const Matrix& matrix);
+
+/// Descending, to relative accuracy. The entries are a diagonal one and its right neighbour in turn.
+std::vector<Wide> bidiagonal_values(const std::vector<Wide>& couplings);
+
+/// The eigenvalue with this many below it, which lies between the bounds.
+Wide tridiagonal_value(const std::vector<Wide>& diagonal, const std::vector<Wide>& couplings, int index,
+                       Wide low, Wide high);
+
+/// Which bounds a route promises: all, or only those beside the matrix's norm.
+enum class Accuracy { Relative, Normwise };
+
 /// What is known of a matrix before it is factored.
 struct Reference {
-  Reference(Matrix input, Precision precision);
+  Reference(Matrix input, Precision precision, Accuracy accuracy = Accuracy::Relative);
 
   Matrix matrix;
   Precision precision;

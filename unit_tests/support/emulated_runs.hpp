@@ -1,6 +1,7 @@
 // Included only by the files that instantiate `factor_emulated` and `qr_emulated`.
 #pragma once
 
+#include "orthobatch/batched/bidiagonal_kernels.hpp"
 #include "orthobatch/batched/qr_kernels.hpp"
 #include "orthobatch/batched/svd_kernels.hpp"
 #include "support/emulated_team.hpp"
@@ -25,23 +26,32 @@ struct EmulatedLauncher {
                [&](const EmulatedTeam& team) { kernel(team, index, scratch.data()); });
     }
   }
+
+  template <class Scalar>
+  void multiply(const detail::Gemm<Scalar>& product) const {
+    detail::gemm(Kokkos::DefaultHostExecutionSpace(), product);
+  }
 };
 
 template <class Scalar>
 std::vector<Factors> factor_emulated(const detail::DeviceLimits& limits, const Call& call,
                                      const std::vector<Matrix>& matrices) {
   const detail::SvdShape shape = shape_of(call, matrices);
-  const detail::SvdSchedule schedule = call.schedule.value_or(
-      detail::schedule_svd(detail::kind_of<Scalar>, shape, limits, call.options.max_workspace_bytes));
+  const detail::SvdSchedule schedule = call.schedule.value_or(detail::schedule_svd(
+      detail::kind_of<Scalar>, shape, limits, call.options.max_workspace_bytes, call.options.method));
   const EmulatedLauncher launcher{limits};
   std::vector<std::byte> workspace(schedule.workspace_bytes, std::byte{0xff});
-  const auto jacobi = [&](const detail::SvdShape& part, const detail::SvdArrays<Scalar>& arrays) {
-    detail::run_jacobi(launcher, schedule, part, arrays, call.options, workspace.data());
+  const auto jacobi = [&](const detail::SvdShape& part, const detail::SvdArrays<Scalar>& arrays,
+                          std::byte* memory) {
+    detail::run_jacobi(launcher, schedule, part, arrays, call.options, memory);
   };
   return factor_with<Scalar, Kokkos::HostSpace>(call, matrices, [&](const auto& batch) {
     const detail::SvdArrays<Scalar> arrays = batch.arrays(call.with_status);
-    if (!schedule.reduction) return jacobi(shape, arrays);
-    detail::run_tall_svd<Scalar>(launcher, *schedule.reduction, shape, arrays, workspace.data(), jacobi);
+    if (!schedule.chain) return jacobi(shape, arrays, workspace.data());
+    if (!schedule.large)
+      return detail::run_tall_svd<Scalar>(launcher, *schedule.chain, shape, arrays, workspace.data(), jacobi);
+    detail::run_large_svd<Scalar>(launcher, *schedule.chain, *schedule.large, shape, arrays, workspace.data(),
+                                  jacobi);
   });
 }
 

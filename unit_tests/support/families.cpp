@@ -38,7 +38,33 @@ struct Source {
     return std::pow(ratio, -Wide(index) / std::max(1, count - 1));
   }
 
+  /// Rotations of random pairs of rows, which take far less time than Gram-Schmidt.
+  Matrix stirred(int height, int width) {
+    Matrix rows = make_matrix(width, height, [](int i, int j) { return Entry(i == j ? 1 : 0); });
+    for (int turn = 0; turn < 12 * height; ++turn) {
+      const int first = turn % height;
+      const int second = static_cast<int>((first + 1 + engine() % (height - 1)) % height);
+      const Entry sine = number() * 0.7L;
+      const Wide cosine = std::sqrt(1 - std::norm(sine));
+      for (int i = 0; i < width; ++i) {
+        const Entry own = rows(i, first);
+        rows(i, first) = cosine * own - std::conj(sine) * rows(i, second);
+        rows(i, second) = cosine * rows(i, second) + sine * own;
+      }
+    }
+    return adjoint(rows);
+  }
+
+  /// Symmetric and tridiagonal, with pairs of nearly equal values. Copies of `order` rows are barely coupled.
+  [[nodiscard]] Matrix wilkinson(int order) const {
+    return make([&](int i, int j) {
+      if (i == j) return Entry(std::abs(Wide(order - 1) / 2 - i % order));
+      return Entry(std::abs(i - j) > 1 ? 0 : i / order == j / order ? 1 : std::sqrt(format.epsilon));
+    });
+  }
+
   Matrix orthonormal(int height, int width) {
+    if (width >= large_order) return stirred(height, width);
     Matrix basis = random(height, width);
     for (int j = 0; j < width; ++j) {
       for (int k = 0; k < 2 * j; ++k) {
@@ -183,6 +209,13 @@ const Family families[] = {
        });
      }},
     {"hilbert", [](Source& s) { return s.make([](int i, int j) { return Entry(Wide(1) / (i + j + 1)); }); }},
+    {"wilkinson", [](Source& s) { return s.wilkinson(s.columns); }},
+    {"glued_wilkinson", [](Source& s) { return s.wilkinson(21); }},
+    {"small_nullity",
+     [](Source& s) {
+       const int rank = s.columns - 1 - static_cast<int>(s.engine() % 5);
+       return s.with_spectrum([&](int j) { return j < rank ? 1 + j : 0; });
+     }},
     {"kahan",
      [](Source& s) {
        return s.make(

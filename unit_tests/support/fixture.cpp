@@ -64,10 +64,10 @@ std::vector<Matrix> RunnerTest::random_batch(Shape shape, int count) {
   return matrices;
 }
 
-std::vector<Reference> SvdTest::references_of(const std::vector<Matrix>& matrices) {
+std::vector<Reference> SvdTest::references_of(const std::vector<Matrix>& matrices, Accuracy accuracy) {
   std::vector<Reference> references;
   references.reserve(matrices.size());
-  for (const Matrix& matrix : matrices) references.emplace_back(matrix, precision());
+  for (const Matrix& matrix : matrices) references.emplace_back(matrix, precision(), accuracy);
   return references;
 }
 

@@ -10,6 +10,13 @@
 
 namespace orthobatch::testing {
 
+/// Whether the build has sanitizers, under which large matrices take too long.
+#ifdef __SANITIZE_ADDRESS__
+inline constexpr bool is_instrumented = true;
+#else
+inline constexpr bool is_instrumented = false;
+#endif
+
 struct Shape {
   int rows;
   int columns;
@@ -58,7 +65,8 @@ class RunnerTest : public ::testing::TestWithParam<std::tuple<int, Precision>> {
 
 class SvdTest : public RunnerTest {
  protected:
-  static std::vector<Reference> references_of(const std::vector<Matrix>& matrices);
+  static std::vector<Reference> references_of(const std::vector<Matrix>& matrices,
+                                              Accuracy accuracy = Accuracy::Relative);
 
   /// Factors the references' matrices in one batch and checks each.
   static void expect_contract(const std::vector<Reference>& references, const Call& call);

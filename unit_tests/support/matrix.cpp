@@ -1,5 +1,6 @@
 #include "support/matrix.hpp"
 
+#include <algorithm>
 #include <array>
 #include <limits>
 
@@ -32,7 +33,43 @@ Matrix adjoint(const Matrix& matrix) {
   return make_matrix(matrix.columns(), matrix.rows(), [&](int i, int j) { return std::conj(matrix(j, i)); });
 }
 
+Wide power_above(const Matrix& matrix) {
+  Wide largest = 0;
+  for (const Entry& entry : matrix.entries())
+    largest = std::max({largest, std::abs(entry.real()), std::abs(entry.imag())});
+  return largest > 0 && std::isfinite(largest) ? std::ldexp(1.0L, std::ilogb(largest) + 1) : 1;
+}
+
+static Matrix large_product(const Matrix& left, const Matrix& right) {
+  const Wide left_size = power_above(left);
+  const Wide right_size = power_above(right);
+  std::vector<double> reals;
+  std::vector<double> imaginaries;
+  for (const Entry& entry : left.entries()) {
+    reals.push_back(static_cast<double>(entry.real() / left_size));
+    imaginaries.push_back(static_cast<double>(entry.imag() / left_size));
+  }
+  const std::size_t rows = left.rows();
+  Matrix product(left.rows(), right.columns());
+  for (int j = 0; j < right.columns(); ++j) {
+    std::vector<double> real(rows);
+    std::vector<double> imaginary(rows);
+    for (int k = 0; k < left.columns(); ++k) {
+      const std::complex<double> factor(right(k, j) / right_size);
+      for (std::size_t i = 0; i < rows; ++i) {
+        real[i] += reals[k * rows + i] * factor.real() - imaginaries[k * rows + i] * factor.imag();
+        imaginary[i] += reals[k * rows + i] * factor.imag() + imaginaries[k * rows + i] * factor.real();
+      }
+    }
+    for (int i = 0; i < left.rows(); ++i)
+      product(i, j) = Entry(real[i], imaginary[i]) * left_size * right_size;
+  }
+  return product;
+}
+
 Matrix operator*(const Matrix& left, const Matrix& right) {
+  if (std::min({left.rows(), left.columns(), right.columns()}) >= large_order)
+    return large_product(left, right);
   return make_matrix(left.rows(), right.columns(), [&](int i, int j) {
     Entry sum = 0;
     for (int k = 0; k < left.columns(); ++k) sum += left(i, k) * right(k, j);

@@ -58,6 +58,13 @@ Matrix make_matrix(int rows, int columns, const Function& entry) {
   return matrix;
 }
 
+/// From this order on, products and reference values are computed in double. Their errors are then still a
+/// small fraction of the contract's bound.
+inline constexpr int large_order = 160;
+
+/// The least power of two above every entry's parts, or 1 for zeros.
+Wide power_above(const Matrix& matrix);
+
 Matrix adjoint(const Matrix& matrix);
 Matrix operator*(const Matrix& left, const Matrix& right);
 Matrix scaled(const Matrix& matrix, Wide factor);

@@ -71,12 +71,20 @@ void require_sizes(std::string_view routine, std::int64_t batch, std::int64_t ro
   require_count(routine, "min(m, n)", std::min(rows, columns), max_short_side);
 }
 
-void require_input(std::string_view routine, const Array& input, const Array::Extents& planned) {
+void require_input(std::string_view routine, const Array& input, const Array::Extents& planned,
+                   std::string_view rule) {
   if (input.first_axis == 1 && planned[0] != 1) {
     refuse(routine, std::string(input.name) + " is a single matrix, but the plan's batch is " +
                         std::to_string(planned[0]));
   }
-  require_extents(routine, input, "m, n", planned);
+  require_extents(routine, input, rule, planned);
+}
+
+void require_presence(std::string_view routine, const Array& factor, bool planned) {
+  if (factor.given == planned) return;
+  refuse(routine,
+         std::string(factor.name) + (factor.given ? " is given, but the plan's job for it is None"
+                                                  : " is none, but the plan's job for it is not None"));
 }
 
 void require_disjoint(std::string_view routine, const Array& input,

@@ -24,7 +24,11 @@ void require_option(std::string_view routine, bool valid, std::string_view name,
 /// The batch, m and n must lie within the library's limits.
 void require_sizes(std::string_view routine, std::int64_t batch, std::int64_t rows, std::int64_t columns);
 
-void require_input(std::string_view routine, const Array& input, const Array::Extents& planned);
+void require_input(std::string_view routine, const Array& input, const Array::Extents& planned,
+                   std::string_view rule = "m, n");
+
+/// Vectors are given exactly if the plan has a job for them.
+void require_presence(std::string_view routine, const Array& factor, bool planned);
 
 /// No output may overlap itself, another output or the input. Every array that has elements must have memory.
 void require_disjoint(std::string_view routine, const Array& input,

@@ -24,13 +24,6 @@ SvdVectors infer_job(std::string_view routine, const Array& factor, std::string_
                       std::to_string(length) + " for All");
 }
 
-void require_presence(std::string_view routine, const Array& factor, SvdVectors job) {
-  if (factor.given == (job != SvdVectors::None)) return;
-  refuse(routine,
-         std::string(factor.name) + (factor.given ? " is given, but the plan's job for it is None"
-                                                  : " is none, but the plan's job for it is not None"));
-}
-
 }  // namespace
 
 void check_request(std::string_view routine, const SvdRequest& request) {
@@ -39,9 +32,9 @@ void check_request(std::string_view routine, const SvdRequest& request) {
   require_job(routine, "the job for Vh", request.right);
 
   const SvdOptions& options = request.options;
-  require_option(routine, options.method == SvdMethod::Auto || options.method == SvdMethod::Jacobi,
+  require_option(routine, options.method >= SvdMethod::Auto && options.method <= SvdMethod::BidiagonalQr,
                  "options.method", static_cast<int>(options.method),
-                 "Auto (0) or Jacobi (1); the bidiagonal methods are not built yet");
+                 "Auto, Jacobi, DivideAndConquer or BidiagonalQr");
   require_option(routine, options.tolerance >= 0 && options.tolerance < 1, "options.tolerance",
                  options.tolerance, "at least 0 and below 1");
   require_option(routine, options.max_sweeps >= 0, "options.max_sweeps", options.max_sweeps, "at least 0");
@@ -66,8 +59,8 @@ void check_arguments(std::string_view routine, const SvdRequest& request, const 
   const auto& [batch, rows, columns, left, right, options] = request;
   const std::int64_t thin = std::min(rows, columns);
   require_input(routine, a, {batch, rows, columns});
-  require_presence(routine, u, left);
-  require_presence(routine, vh, right);
+  require_presence(routine, u, left != SvdVectors::None);
+  require_presence(routine, vh, right != SvdVectors::None);
   const bool all_left = left == SvdVectors::All;
   const bool all_right = right == SvdVectors::All;
   require_extents(routine, u, all_left ? "m, m" : "m, min(m, n)", {batch, rows, all_left ? rows : thin});

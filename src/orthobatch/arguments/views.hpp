@@ -59,26 +59,42 @@ concept AllReachable = (OmittedOrReachable<T, Exec> && ...);
 template <class... T>
 concept AllStrided = (OmittedOrStrided<T> && ...);
 
-/// The rules of every routine, for its matrices and its other arguments. Reports the first that is broken.
+template <int Rank, class... T>
+concept AllOfRank = ((rank_of<T> == Rank) && ...);
+
+template <class Value, class... T>
+concept AllWritable = (OmittedOrWritable<T, Value> && ...);
+
+/// The rules of every routine for its arguments. Reports the first that is broken.
+template <class Exec, class... Arrays>
+constexpr bool valid_arrays() {
+  constexpr bool never = sizeof...(Arrays) > 99;
+  if constexpr (!CompiledSpace<Exec>) {
+    static_assert(never, "orthobatch: exec must be the default or the default host execution space.");
+  } else if constexpr (!((Omitted<Arrays> || View<Arrays>)&&...)) {
+    static_assert(never, "orthobatch: each array must be a View, or none where it is not wanted.");
+  } else if constexpr (!AllReachable<Exec, Arrays...>) {
+    static_assert(never,
+                  "orthobatch: exec cannot reach a View's memory space; copy it or pass another exec.");
+  } else if constexpr (!AllStrided<Arrays...>) {
+    static_assert(never, "orthobatch: every View must have LayoutLeft, LayoutRight or LayoutStride.");
+  } else {
+    return true;
+  }
+  return false;
+}
+
+/// The same for a routine whose first array holds the matrices.
 template <class Exec, class A, class... Others>
 constexpr bool valid_call() {
   constexpr int rank = rank_of<A>;
   constexpr bool never = rank > 99;
-  if constexpr (!CompiledSpace<Exec>) {
-    static_assert(never, "orthobatch: exec must be the default or the default host execution space.");
-  } else if constexpr (rank != 2 && rank != 3) {
+  if constexpr (rank != 2 && rank != 3) {
     static_assert(never, "orthobatch: A must be a View of rank 3 (a batch) or 2 (one matrix).");
   } else if constexpr (!SupportedScalar<ScalarOf<A>>) {
     static_assert(never, "orthobatch: A must hold float, double or a Kokkos::complex of either.");
-  } else if constexpr (!((Omitted<Others> || View<Others>)&&...)) {
-    static_assert(never, "orthobatch: each array must be a View, or none where it is not wanted.");
-  } else if constexpr (!AllReachable<Exec, A, Others...>) {
-    static_assert(never,
-                  "orthobatch: exec cannot reach a View's memory space; copy it or pass another exec.");
-  } else if constexpr (!AllStrided<A, Others...>) {
-    static_assert(never, "orthobatch: every View must have LayoutLeft, LayoutRight or LayoutStride.");
   } else {
-    return true;
+    return valid_arrays<Exec, A, Others...>();
   }
   return false;
 }

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "orthobatch/backend/device_limits.hpp"
+#include "orthobatch/backend/gemm.hpp"
 #include "orthobatch/backend/pack.hpp"
 #include "orthobatch/backend/team.hpp"
 
@@ -100,6 +101,11 @@ struct Launcher {
   template <int Threads, int Registers, class Kernel>
   void launch(const LaunchShape& shape, const Kernel& kernel) const {
     launch_teams<Threads, Registers>(label, exec, shape, kernel);
+  }
+
+  template <class Scalar>
+  void multiply(const Gemm<Scalar>& product) const {
+    gemm(exec, product);
   }
 };
 

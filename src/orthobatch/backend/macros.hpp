@@ -38,3 +38,10 @@ static_assert(KOKKOS_VERSION >= 40500, "Orthobatch needs Kokkos 4.5 or later on 
 #else
 #define ORTHOBATCH_KEEP_LOOP
 #endif
+
+// For a long loop that waits on memory: four loads are then in flight.
+#if defined(ORTHOBATCH_DEVICE_PASS)
+#define ORTHOBATCH_UNROLL_FOUR _Pragma("unroll 4")
+#else
+#define ORTHOBATCH_UNROLL_FOUR
+#endif

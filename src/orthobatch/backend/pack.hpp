@@ -125,6 +125,16 @@ class Pack {
       return pairs;
     }
   }
+  /// With each element and its neighbour exchanged.
+  [[nodiscard]] ORTHOBATCH_PACK_INLINE Pack swapped() const {
+    return exchanged<1>(std::make_integer_sequence<int, width>{});
+  }
+  /// -1, 1, -1 and so on.
+  static ORTHOBATCH_PACK_INLINE Pack alternating() {
+    Values values;
+    for (int i = 0; i < width; ++i) values[i] = i % 2 == 0 ? -1 : 1;
+    return Pack(values);
+  }
   /// 0, 1, 2 and so on.
   static ORTHOBATCH_PACK_INLINE Pack indices() {
     Values values;

@@ -1,7 +1,7 @@
-// What each team of a pass or a chore does. Tests run these on emulated teams.
+// What each team of a pass does. Tests run these on emulated teams.
 #pragma once
 
-#include "orthobatch/backend/launch.hpp"
+#include "orthobatch/batched/kernel_sink.hpp"
 #include "orthobatch/batched/qr_launch.hpp"
 #include "orthobatch/batched/variants.hpp"
 #include "orthobatch/householder/memory_pass.hpp"
@@ -44,54 +44,23 @@ struct MemoryPassKernel {
   PassSplit split;
 };
 
-template <Chore Work>
-struct ChoreKernel {
-  template <LaneTeam Team>
-  ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* /*scratch*/) const {
-    do_chore(team, chore, batch, team_index, teams);
-  }
-
-  Work chore;
-  std::int64_t batch;
-  int teams;
-};
-
-/// The `StepSink` that makes kernels. `Launcher` has `on_gpu`, and `launch<Threads, Registers>(shape,
-/// kernel)`.
 template <SupportedScalar Scalar, class Launcher>
-struct KernelSink {
-  Launcher launcher;
-  DeviceLimits limits;
-
-  void operator()(const Pass<Scalar>& pass, const PassSchedule& schedule) const {
-    const QrLayout& layout = schedule.layout;
-    if constexpr (Launcher::on_gpu) {
-      with_variant<qr_rungs_of(kind_of<Scalar>).size()>(schedule.variant, [&](auto variant) {
-        using Kernel = RegisterPassKernel<Scalar, decltype(variant)::value>;
-        launcher.template launch<Kernel::rung.threads, Kernel::rung.registers>(
-            {schedule.teams, layout.groups * layout.split.matrices, Kernel::rung.lanes, layout.bytes},
-            Kernel{{pass, layout}});
-      });
-    } else {
-      with_variant<2>(schedule.variant, [&](auto variant) {
-        using Kernel = MemoryPassKernel<Scalar, static_cast<Packing>(decltype(variant)::value)>;
-        launcher.template launch<1, 1>({schedule.teams, 1, 1, 0}, Kernel{pass, layout.split});
-      });
-    }
+void launch_pass(const Launcher& launcher, const Pass<Scalar>& pass, const PassSchedule& schedule) {
+  const QrLayout& layout = schedule.layout;
+  if constexpr (Launcher::on_gpu) {
+    with_variant<qr_rungs_of(kind_of<Scalar>).size()>(schedule.variant, [&](auto variant) {
+      using Kernel = RegisterPassKernel<Scalar, decltype(variant)::value>;
+      launcher.template launch<Kernel::rung.threads, Kernel::rung.registers>(
+          {schedule.teams, layout.groups * layout.split.matrices, Kernel::rung.lanes, layout.bytes},
+          Kernel{{pass, layout}});
+    });
+  } else {
+    with_variant<2>(schedule.variant, [&](auto variant) {
+      using Kernel = MemoryPassKernel<Scalar, static_cast<Packing>(decltype(variant)::value)>;
+      launcher.template launch<1, 1>({schedule.teams, 1, 1, 0}, Kernel{pass, layout.split});
+    });
   }
-
-  template <Chore Work>
-  void operator()(const Work& chore, std::int64_t batch) const {
-    const std::int64_t items = batch * chore.items();
-    const bool crowded = Work::crew == Crew::Warp || items * chore_threads > limits.concurrency;
-    const int groups =
-        Launcher::on_gpu ? (crowded ? crowded_chore_threads : chore_threads) / limits.lanes : 1;
-    const auto teams =
-        static_cast<int>(at_most(divide_up(items, Work::crew == Crew::Warp ? groups : 1), 1 << 30));
-    launcher.template launch<chore_threads, chore_registers>({teams, groups, limits.lanes, 0},
-                                                             ChoreKernel<Work>{chore, batch, teams});
-  }
-};
+}
 
 template <SupportedScalar Scalar, class Launcher>
 void run_qr(const Launcher& launcher, const ChainSchedule& schedule, const QrShape& shape,

@@ -19,7 +19,7 @@ void launch_qr(const Exec& exec, const ChainSchedule& schedule, const QrShape& s
 
 /// Enqueues the SVD of a part of the batch's R factors.
 template <SupportedScalar Scalar>
-using SquareSvd = std::function<void(const SvdShape&, const SvdArrays<Scalar>&)>;
+using SquareSvd = std::function<void(const SvdShape&, const SvdArrays<Scalar>&, std::byte* workspace)>;
 
 template <SupportedScalar Scalar, class Exec>
 void launch_tall_svd(const Exec& exec, const ChainSchedule& schedule, const SvdShape& shape,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "orthobatch/backend/launch.hpp"
+#include "orthobatch/batched/blocked_kernels.hpp"
 #include "orthobatch/batched/variants.hpp"
 #include "orthobatch/jacobi/memory_jacobi.hpp"
 #include "orthobatch/jacobi/register_jacobi.hpp"
@@ -87,6 +88,7 @@ void run_jacobi(const Launcher& launcher, const SvdSchedule& schedule, const Svd
     launcher.template launch<team_threads, team_registers>(launch,
                                                            TeamKernel<Scalar>(problem, schedule, workspace));
   } else if constexpr (Launcher::on_gpu) {
+    if (schedule.route == SvdRoute::BlockedJacobi) return run_blocked(launcher, schedule, problem, workspace);
     with_variant<rung_count<Scalar>>(schedule.variant, [&](auto variant) {
       using Kernel = RegisterKernel<Scalar, decltype(variant)::value>;
       launcher.template launch<Kernel::rung.threads, Kernel::rung.registers>(launch,

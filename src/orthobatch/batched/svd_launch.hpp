@@ -10,7 +10,7 @@ namespace orthobatch::detail {
 
 /// Does what the first launch would otherwise wait for.
 template <SupportedScalar Scalar, class Exec>
-void prepare_svd(const Exec& exec);
+void prepare_svd(const Exec& exec, const SvdSchedule& schedule);
 
 /// Enqueues the schedule's kernel. `workspace` holds `schedule.workspace_bytes`, aligned to 16.
 template <SupportedScalar Scalar, class Exec>

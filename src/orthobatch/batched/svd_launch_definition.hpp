@@ -3,15 +3,17 @@
 
 #include <string>
 
-#include "orthobatch/batched/qr_launch.hpp"
+#include "orthobatch/batched/bidiagonal_launch.hpp"
 #include "orthobatch/batched/svd_kernels.hpp"
 #include "orthobatch/batched/svd_launch.hpp"
 
 namespace orthobatch::detail {
 
 template <SupportedScalar Scalar, class Exec>
-void prepare_svd(const Exec& exec) {
+void prepare_svd(const Exec& exec, const SvdSchedule& schedule) {
   make_first_launch<SvdArrays<Scalar>>(exec);
+  if (schedule.chain) prepare_qr<Scalar>(exec);
+  if (schedule.large) prepare_bidiagonal<Scalar>(exec);
 }
 
 template <SupportedScalar Scalar, class Exec>
@@ -26,13 +28,16 @@ void launch_svd(const Exec& exec, const SvdSchedule& schedule, const SvdShape& s
     return;
   }
 
-  const auto jacobi = [&](const SvdShape& part, const SvdArrays<Scalar>& part_arrays) {
-    run_jacobi(Launcher<Exec>{label, exec}, schedule, part, part_arrays, options, workspace);
+  const auto jacobi = [&](const SvdShape& part, const SvdArrays<Scalar>& part_arrays, std::byte* memory) {
+    run_jacobi(Launcher<Exec>{label, exec}, schedule, part, part_arrays, options, memory);
   };
-  if (schedule.reduction) {
-    launch_tall_svd<Scalar>(exec, *schedule.reduction, shape, arrays, workspace, std::cref(jacobi));
+  if (!schedule.chain) {
+    jacobi(shape, arrays, workspace);
+  } else if (schedule.large) {
+    launch_large_svd<Scalar>(exec, *schedule.chain, *schedule.large, shape, arrays, workspace,
+                             std::cref(jacobi));
   } else {
-    jacobi(shape, arrays);
+    launch_tall_svd<Scalar>(exec, *schedule.chain, shape, arrays, workspace, std::cref(jacobi));
   }
 }
 

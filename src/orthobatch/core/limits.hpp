@@ -10,6 +10,9 @@ inline constexpr std::int64_t max_batch = (std::int64_t{1} << 31U) - 1;
 inline constexpr std::int64_t max_long_side = std::int64_t{1} << 30U;
 inline constexpr std::int64_t max_short_side = std::int64_t{1} << 20U;
 
+/// The largest max(m, n) of `gebrd`.
+inline constexpr std::int64_t max_reduced_side = std::int64_t{1} << 28U;
+
 inline constexpr std::size_t default_max_workspace_bytes = std::size_t{1} << 31U;
 
 }  // namespace orthobatch

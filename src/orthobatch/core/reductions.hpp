@@ -45,6 +45,25 @@ ORTHOBATCH_INLINE void reduce_lanes(const Team& team, Number (&values)[Count], c
   }
 }
 
+/// Sums `values` over the lanes of a group, of which lane l gets number l modulo `Count`. That is a power of
+/// two, and no more than the lanes. Each step halves the values that a lane has to exchange.
+template <int Count, int Half = Count / 2, LaneTeam Team, class Number>
+ORTHOBATCH_INLINE Number reduce_scatter(const Team& team, Number (&values)[Count]) {
+  if constexpr (Half == 0) {
+    Number own[1] = {values[0]};
+    reduce_lanes(team, own, Sum{}, Count);
+    return own[0];
+  } else {
+    const bool upper = (team.lane() & Half) != 0;
+    ORTHOBATCH_UNROLL
+    for (int i = 0; i < Half; ++i) {
+      values[i] = select(upper, values[Half + i], values[i]) +
+                  from_lane(team, Half, select(upper, values[i], values[Half + i]));
+    }
+    return reduce_scatter<Count, Half / 2>(team, values);
+  }
+}
+
 /// How many terms a running sum may take before it is added to the total. About sqrt(terms), which keeps
 /// the error of a long column of equal entries near sqrt(terms) eps and not terms eps.
 ORTHOBATCH_INLINE int summation_block(int terms, int least) {

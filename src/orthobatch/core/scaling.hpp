@@ -6,6 +6,7 @@
 #include <cstdint>
 
 #include "orthobatch/core/number.hpp"
+#include "orthobatch/core/status.hpp"
 
 namespace orthobatch::detail {
 
@@ -81,6 +82,11 @@ ORTHOBATCH_INLINE Unscaling<Real> unscaling(const Real& factor, const Real& size
   const auto overflows = size * Real(rounding_allowance<Float>(steps)) > room;
   const Real shrink = room * quick_reciprocal(size) * Real(1 - 3 * epsilon);
   return {power_reciprocal(factor) * select(size > room && !overflows, shrink, Real(1)), overflows};
+}
+
+ORTHOBATCH_INLINE Status status_of(bool finite, bool overflows) {
+  if (!finite) return Status::NonFiniteInput;
+  return overflows ? Status::Overflow : Status::Ok;
 }
 
 }  // namespace orthobatch::detail

@@ -6,7 +6,7 @@ namespace orthobatch {
 enum class Status : int {
   Ok = 0,
   NonFiniteInput,  ///< It holds NaN or Inf. Its floating-point results are NaN.
-  NotConverged,    ///< The sweep cap was reached. Its results are the last iterate.
+  NotConverged,    ///< An iteration reached its cap. Its results are the last iterate.
   Overflow,        ///< It is finite, but a result is too large to represent and is infinite.
   InvalidShape,    ///< Its extents broke a rule where nothing could be thrown.
 };

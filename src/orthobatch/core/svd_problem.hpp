@@ -13,11 +13,13 @@ namespace orthobatch {
 /// Which singular vectors of one side are wanted: none, a full basis, or the first min(m, n).
 enum class SvdVectors { None, All, Thin };
 
-/// `Auto` takes the fastest route for the shape. `DivideAndConquer` and `BidiagonalQr` are not built yet.
+/// `Auto` takes the fastest route for the shape, which is Jacobi's while min(m, n) <= 64. Only `Jacobi` keeps
+/// the relative accuracy of the small values beyond that. Every method takes every shape.
 enum class SvdMethod { Auto, Jacobi, DivideAndConquer, BidiagonalQr };
 
 struct SvdOptions {
   SvdMethod method = SvdMethod::Auto;
+  /// This and the next two steer only the Jacobi routes.
   /// Columns count as orthogonal below this cosine. 0, or anything less than the default, is the default:
   /// max(3, sqrt(max(m, n))) eps. Must be below 1.
   double tolerance = 0;

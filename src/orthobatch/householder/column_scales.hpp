@@ -16,6 +16,7 @@ struct FindScales {
 
   Operand<const Scalar> matrices;
   BatchReference<Real> scales;
+  Real target = column_target<Real>;
 
   [[nodiscard]] ORTHOBATCH_INLINE std::int64_t items() const {
     return std::int64_t{matrices.tiles()} * matrices.columns;
@@ -29,7 +30,7 @@ struct FindScales {
     const Real largest = extreme_of(team, matrices.rows_in(tile), Real{0}, Largest{}, [&](int row) {
       return larger_power(Real{0}, to_number(entries(row, 0)));
     });
-    if (team.lane() == 0) scales[matrix](tile, column) = column_factor(largest);
+    if (team.lane() == 0) scales[matrix](tile, column) = column_factor(largest, target);
   }
 };
 

@@ -130,9 +130,4 @@ ORTHOBATCH_INLINE const Scalar& tau_at(const Pass<Scalar>& pass, std::int64_t ma
                                   : pass.vectors.tile(matrix, tile)(reflector, reflector);
 }
 
-ORTHOBATCH_INLINE Status status_of(bool finite, bool overflows) {
-  if (!finite) return Status::NonFiniteInput;
-  return overflows ? Status::Overflow : Status::Ok;
-}
-
 }  // namespace orthobatch::detail

@@ -154,6 +154,7 @@ struct CopyTriangle {
 
   BatchReference<const Scalar> packed;
   Operand<Scalar> triangle;
+  bool non_negative = true;
 
   [[nodiscard]] ORTHOBATCH_INLINE std::int64_t items() const { return triangle.columns; }
 
@@ -163,8 +164,8 @@ struct CopyTriangle {
     const MatrixReference<const Scalar> source = packed[matrix];
     const Real zero = factor_or_nan(absolute(real_part(to_number(source(0, 0)))) >= 0, Real{0});
     over_lanes(team, 0, triangle.rows, [&](int row) {
-      triangle[matrix](row, column) =
-          row > column ? Scalar{zero} : source(row, column) * sign_of(to_number(source(row, row)));
+      const Real sign = non_negative && row <= column ? sign_of(to_number(source(row, row))) : 1;
+      triangle[matrix](row, column) = row > column ? Scalar{zero} : source(row, column) * sign;
     });
   }
 };

@@ -17,8 +17,9 @@ inline constexpr Float negligible_square = static_cast<Float>(sizeof(Float) == 4
 /// A column's factor, from the `larger_power` of its entries. It is zero if one of them is NaN or Inf, so
 /// that the least of several factors serves all their columns or tiles.
 template <class Real>
-ORTHOBATCH_INLINE Real column_factor(const Real& largest) {
-  const MatrixScale<Real> scale = choose_scale(largest, column_target<FloatOf<Real>>);
+ORTHOBATCH_INLINE Real column_factor(const Real& largest,
+                                     FloatOf<Real> target = column_target<FloatOf<Real>>) {
+  const MatrixScale<Real> scale = choose_scale(largest, target);
   return select(scale.finite, scale.factor, Real(0));
 }
 

@@ -26,11 +26,24 @@ class MemoryJacobi {
 
   /// Called by the whole team. Ends with a barrier, so the memory can take the next matrix.
   ORTHOBATCH_INLINE void run() const {
+    SweepProgress<Real> progress;
+    finish(start(), progress);
+  }
+
+  ORTHOBATCH_INLINE MatrixScale<Real> start() const {
     load();
-    const MatrixScale<Real> scale = scale_and_start();
-    const MaskOf<Real> unsettled = MemorySweeps<Number, Block, Team>(store_).run(problem_.settings);
+    return scale_and_start();
+  }
+
+  ORTHOBATCH_INLINE MemorySweeps<Number, Block, Team> sweeps(SweepProgress<Real>& progress) const {
+    return {store_, problem_.settings, progress};
+  }
+
+  /// Makes the sweeps that are still needed, and writes the results.
+  ORTHOBATCH_INLINE void finish(const MatrixScale<Real>& scale, SweepProgress<Real>& progress) const {
+    sweeps(progress).run();
     finish_columns();
-    const MatrixResult<Real> outcome(problem_, scale, unsettled, store_.largest_column_value());
+    const MatrixResult<Real> outcome(problem_, scale, progress.active, store_.largest_column_value());
 
     bool incomplete = shape_.left_columns > shape_.columns;
     store_.for_columns(shape_.columns, [&](int index) ORTHOBATCH_INLINE_LAMBDA {

@@ -8,6 +8,8 @@
 
 namespace orthobatch::detail {
 
+inline constexpr std::size_t checkpoint_bytes = 64;
+
 struct MemoryLayout {
   int blocks = 0;          ///< Of columns, the last one padded with zeros.
   int padded_columns = 0;  ///< An even number of blocks.
@@ -21,6 +23,7 @@ struct MemoryLayout {
   std::size_t row_values = 0;
   std::size_t products = 0;
   std::size_t missing = 0;
+  std::size_t checkpoint = 0;  ///< For a matrix that takes several launches.
   std::size_t bytes = 0;
 };
 
@@ -42,6 +45,7 @@ inline MemoryLayout memory_layout(ScalarKind scalar, const SvdShape& shape, int 
   layout.row_values = cursor.take(shape.rows * real);
   layout.products = cursor.take(shape.left_columns * scalar.bytes());
   layout.missing = cursor.take(columns * width * sizeof(bool));
+  layout.checkpoint = cursor.take(checkpoint_bytes);
   layout.bytes = cursor.end();
   return layout;
 }

@@ -10,6 +10,15 @@
 
 namespace orthobatch::detail {
 
+/// What lasts from one sweep to the next.
+template <class Real>
+struct SweepProgress {
+  CollapseRule<Real> collapse{};
+  MaskOf<Real> active = !MaskOf<Real>{};  ///< At the end, the matrices for which the sweep cap came first.
+  int sweeps = 0;
+  bool running = false;
+};
+
 template <class Number, int Block, LaneTeam Team>
 class MemorySweeps {
   using Real = RealOf<Number>;
@@ -20,25 +29,31 @@ class MemorySweeps {
   using Round = Rotation<Number>[Block];
 
  public:
-  ORTHOBATCH_INLINE explicit MemorySweeps(const MemoryStore<Number, Team>& store) : store_(store) {}
+  ORTHOBATCH_INLINE MemorySweeps(const MemoryStore<Number, Team>& store,
+                                 const JacobiSettings<FloatOf<Real>>& settings, SweepProgress<Real>& progress)
+      : store_(store), settings_(settings), progress_(progress) {}
 
-  /// Makes the columns orthogonal. Returns the matrices for which the sweep cap came first.
-  ORTHOBATCH_INLINE Mask run(const JacobiSettings<FloatOf<Real>>& settings) {
-    Mask active = !Mask{};
-    for (int sweeps = 0;; ++sweeps) {
-      measure_norms(settings.norm_margin);
-      if (sweeps == 0) {
-        record_start();
-      } else {
-        freeze_collapsed();
-      }
-      if (!any(active) || sweeps == settings.max_sweeps) return active;
-      SweepControl<Real> control(settings, active);
+  /// Comes before each sweep, and after the last.
+  ORTHOBATCH_INLINE void prepare() const {
+    measure_norms(settings_.norm_margin);
+    if (progress_.sweeps == 0) {
+      record_start();
+    } else {
+      freeze_collapsed();
+    }
+    progress_.running = any(progress_.active) && progress_.sweeps < settings_.max_sweeps;
+  }
+
+  /// Makes the columns orthogonal, unless the progress says that they are.
+  ORTHOBATCH_INLINE void run() const {
+    for (prepare(); progress_.running; prepare()) {
+      SweepControl<Real> control(settings_, progress_.active);
       sweep(control);
+      ++progress_.sweeps;
       if constexpr (RealTraits<Real>::width == 1) {
-        active = store_.team.any(control.unsettled());
+        progress_.active = store_.team.any(control.unsettled());
       } else {
-        active = control.unsettled();  // A pack belongs to one thread.
+        progress_.active = control.unsettled();  // A pack belongs to one thread.
       }
     }
   }
@@ -57,7 +72,7 @@ class MemorySweeps {
     });
   }
 
-  ORTHOBATCH_INLINE void record_start() {
+  ORTHOBATCH_INLINE void record_start() const {
     store_.for_columns(store_.columns, [&](int index) ORTHOBATCH_INLINE_LAMBDA {
       store_.publish(store_.column_value(index), inverse_norm(store_.state(index).squared_norm));
     });
@@ -68,16 +83,16 @@ class MemorySweeps {
       }
       row_sizes()[row] = size;
     }
-    collapse_ = CollapseRule<Real>(store_.largest_column_value(), store_.columns);
+    progress_.collapse = CollapseRule<Real>(store_.largest_column_value(), store_.columns);
   }
 
   ORTHOBATCH_INLINE void freeze_collapsed() const {
     store_.for_columns(store_.columns, [&](int index) ORTHOBATCH_INLINE_LAMBDA {
       ColumnState<Real>& state = store_.state(index);
-      const Mask suspected = collapse_.suspects(state.squared_norm);
+      const Mask suspected = progress_.collapse.suspects(state.squared_norm);
       if (!any(suspected)) return;
       const Number* column = store_.column(index);
-      const Real noise = collapse_.stored_noise(state.weight);
+      const Real noise = progress_.collapse.stored_noise(state.weight);
       const Real signal =
           store_.largest_in_rows([&](int row) { return above_noise(column[row], row_sizes()[row], noise); });
       store_.publish(state.squared_norm, select(suspected && signal <= Real(0), Real(0), state.squared_norm));
@@ -206,7 +221,8 @@ class MemorySweeps {
   }
 
   const MemoryStore<Number, Team> store_;
-  CollapseRule<Real> collapse_{};
+  const JacobiSettings<FloatOf<Real>>& settings_;
+  SweepProgress<Real>& progress_;
 };
 
 }  // namespace orthobatch::detail

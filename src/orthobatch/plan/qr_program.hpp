@@ -7,16 +7,6 @@
 
 namespace orthobatch::detail {
 
-/// Calls `run(steps, first matrix)` for each part of the batch that the workspace holds.
-template <SupportedScalar Scalar, class Sink, class Run>
-void for_parts(const ChainSchedule& schedule, std::int64_t batch, std::byte* workspace, const Sink& sink,
-               const Run& run) {
-  for (std::int64_t first = 0; first < batch; first += schedule.matrices) {
-    Steps<Scalar, Sink> steps(schedule.planner, at_most(batch - first, schedule.matrices), workspace, sink);
-    run(steps, first);
-  }
-}
-
 template <SupportedScalar Scalar, class Sink>
 void emit_qr(Steps<Scalar, Sink>& steps, std::int64_t first, const QrShape& shape,
              const QrArrays<Scalar>& arrays) {
@@ -39,7 +29,7 @@ void emit_qr(Steps<Scalar, Sink>& steps, std::int64_t first, const QrShape& shap
   }
 }
 
-/// The SVD of R, which has A's values and right vectors. `jacobi(shape, arrays)` enqueues it.
+/// The SVD of R, which has A's values and right vectors. `jacobi(shape, arrays, workspace)` enqueues it.
 /// The tree's errors are small in each column on its own, so the relative accuracy survives.
 template <SupportedScalar Scalar, class Sink, class Jacobi>
 void emit_tall_svd(Steps<Scalar, Sink>& steps, std::int64_t first, const SvdShape& shape,
@@ -55,8 +45,10 @@ void emit_tall_svd(Steps<Scalar, Sink>& steps, std::int64_t first, const SvdShap
     const Operand<Scalar> square_left = steps.take(order, square.left_columns);
     Operand<Real> values = steps.template take<Real>(order, 1);
     if (arrays.values.wanted()) values.data = arrays.values.from(first);
-    jacobi(square, SvdArrays<Scalar>{tree.root().data, square_left.data, values.data,
-                                     arrays.right.from(first), status});
+    jacobi(
+        square,
+        SvdArrays<Scalar>{tree.root().data, square_left.data, values.data, arrays.right.from(first), status},
+        nullptr);
     steps.run(RemoveScales<Real>{values, tree.factors(), order, false, status, false});
     if (shape.left_columns > 0) tree.expand(square_left);
   }

@@ -64,7 +64,7 @@ class QrRoutines {
     if (reflectors.vectors.columns == 0) return;
     if (planner_.widest(c.rows) > 0) return reflect(reflectors, c, adjoint, conjugated);
     const Scope scope(steps_);
-    const BatchReference<const Real> factors = scale_extreme_columns(c, c);
+    const BatchReference<const Real> factors = scale(c, c, Scaling::ExtremeColumns);
     reflect(reflectors, c, adjoint, conjugated);
     steps_.run(RemoveScales<Scalar>{c, factors, reflectors.vectors.columns, false});
   }
@@ -101,6 +101,18 @@ class QrRoutines {
     form({packed, taus}, basis.some_columns(given, basis.columns - given), given);
   }
 
+  /// Brings the largest entries to `size`. Returns the factors, which live as long as the caller's scope.
+  BatchReference<const Real> scale(const Given& source, const Matrices& target, Scaling scaling,
+                                   Real size = column_target<Real>) {
+    const Operand<Real> scales =
+        steps_.template take<Real>(divide_up(source.rows, searched_rows), source.columns);
+    const BatchReference<Real> factors = scales.data.transposed();  // The first tile's row.
+    steps_.run(FindScales<Scalar>{source.tiled(searched_rows), scales.data, size});
+    steps_.run(JoinScales<Real>{scales, factors, scaling});
+    steps_.run(ApplyScales<Scalar>{source, target.tiled(scaled_rows), factors});
+    return factors;
+  }
+
  private:
   /// The widest panel of a matrix that is too tall for one team.
   [[nodiscard]] int tall_width() const {
@@ -121,7 +133,7 @@ class QrRoutines {
   void factor_blocked(const Given& source, const Matrices& target, BatchReference<Scalar> taus,
                       BatchReference<Status> status) {
     const Scope scope(steps_);
-    const BatchReference<const Real> factors = scale_extreme_columns(source, target);
+    const BatchReference<const Real> factors = scale(source, target, Scaling::ExtremeColumns);
     const int steps = at_most(target.rows, target.columns);
     for (int first = 0; first < steps;) {
       const Matrices rest = target.block(first, first, target.rows - first, target.columns - first);
@@ -135,17 +147,6 @@ class QrRoutines {
     }
     steps_.run(RemoveScales<Scalar>{target, factors, steps, true, status});
     steps_.note(QrRoute::Blocked);
-  }
-
-  /// Returns the factors, which live as long as the caller's scope.
-  BatchReference<const Real> scale_extreme_columns(const Given& source, const Matrices& target) {
-    const Operand<Real> scales =
-        steps_.template take<Real>(divide_up(source.rows, searched_rows), source.columns);
-    const BatchReference<Real> factors = scales.data.transposed();  // The first tile's row.
-    steps_.run(FindScales<Scalar>{source.tiled(searched_rows), scales.data});
-    steps_.run(JoinScales<Real>{scales, factors, Scaling::ExtremeColumns});
-    steps_.run(ApplyScales<Scalar>{source, target.tiled(scaled_rows), factors});
-    return factors;
   }
 
   void reflect(const Reflectors& reflectors, const Matrices& c, bool adjoint, bool conjugated) {

@@ -1,35 +1,9 @@
 #include "orthobatch/plan/qr_schedule.hpp"
 
+#include "orthobatch/plan/measure.hpp"
 #include "orthobatch/plan/qr_program.hpp"
 
 namespace orthobatch::detail {
-namespace {
-
-template <SupportedScalar Scalar, class Emit>
-ChainSchedule measure_as(const PassPlanner& planner, std::int64_t batch, std::size_t cap, const Emit& emit) {
-  const auto needs_of = [&](std::int64_t matrices) {
-    const Discard discard;
-    Steps<Scalar, Discard> steps(planner, matrices, nullptr, discard);
-    if (matrices > 0) emit(steps);
-    return steps.needs;
-  };
-  const ChainNeeds all = needs_of(batch);
-  if (all.workspace_bytes <= cap) return {all, planner, at_least(batch, 1)};
-  const auto matrices = static_cast<std::int64_t>(at_least(cap / needs_of(1).workspace_bytes, 1));
-  return {needs_of(matrices), planner, matrices};
-}
-
-/// Runs `emit(steps)` without launching anything.
-template <class Emit>
-ChainSchedule measure(const PassPlanner& planner, std::int64_t batch, std::size_t cap, const Emit& emit) {
-  if (planner.scalar == kind_of<float>) return measure_as<float>(planner, batch, cap, emit);
-  if (planner.scalar == kind_of<double>) return measure_as<double>(planner, batch, cap, emit);
-  if (planner.scalar == kind_of<Kokkos::complex<float>>)
-    return measure_as<Kokkos::complex<float>>(planner, batch, cap, emit);
-  return measure_as<Kokkos::complex<double>>(planner, batch, cap, emit);
-}
-
-}  // namespace
 
 PassPlanner default_planner(ScalarKind scalar, const DeviceLimits& limits) {
   return {scalar, limits, default_qr_tuning(scalar, limits)};

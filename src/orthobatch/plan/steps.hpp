@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-#include "orthobatch/core/chore.hpp"
+#include "orthobatch/backend/gemm.hpp"
+#include "orthobatch/backend/launch.hpp"
+#include "orthobatch/core/copy.hpp"
 #include "orthobatch/plan/pass_schedule.hpp"
 #include "orthobatch/plan/qr_schedule.hpp"
 
@@ -44,10 +46,14 @@ class Steps {
   template <class Value = Scalar>
   Operand<Value> take(int rows, int columns) {
     const std::int64_t size = std::int64_t{rows} * columns;
-    auto* data = workspace_ == nullptr ? nullptr : reinterpret_cast<Value*>(workspace_ + used_);
-    used_ += round_up(sizeof(Value) * size * batch, 16);
+    return {
+        {reinterpret_cast<Value*>(take_bytes(sizeof(Value) * size * batch)), size, 1, rows}, rows, columns};
+  }
+
+  std::byte* take_bytes(std::size_t bytes) {
+    const std::size_t offset = std::exchange(used_, used_ + round_up(bytes, workspace_alignment));
     needs.workspace_bytes = std::max(needs.workspace_bytes, used_);
-    return {{data, size, 1, rows}, rows, columns};
+    return workspace_ == nullptr ? nullptr : workspace_ + offset;
   }
 
   /// Runs an action over a matrix that is shaped and tiled like `like`.
@@ -67,6 +73,29 @@ class Steps {
     if (chore.items() > 0) sink_(chore, batch);
   }
 
+  /// A kernel that brings its own teams.
+  template <class Step>
+  void launch(const Step& step, const LaunchShape& shape) {
+    needs.scratch_bytes = std::max<std::size_t>(needs.scratch_bytes, shape.scratch_bytes);
+    sink_(step, shape);
+  }
+
+  /// Writes zeros where the target is larger.
+  template <SupportedScalar Target, SupportedScalar Source>
+  void copy(const Operand<const Source>& source, const Operand<Target>& target) const {
+    const CopyBatch<Target, Source> chore(source, target, batch, planner.limits.lanes);
+    if (chore.items() > 0) sink_(chore, 1);
+  }
+
+  /// `each` products for each matrix.
+  template <SupportedScalar Value>
+  void multiply(int rows, int columns, int depth, GemmOperand<const Value> left,
+                GemmOperand<const Value> right, GemmOperand<Value> target, bool accumulates, int each = 1) {
+    const Scope scope(*this);
+    sink_(Gemm<Value>{batch * each, rows, columns, depth, left, right, target, accumulates,
+                      take_bytes(planner.limits.lanes > 1 ? gemm_workspace_bytes : 0)});
+  }
+
   /// Measuring counts on every output being wanted.
   [[nodiscard]] bool wants(const Operand<Scalar>& output) const { return measures || output.wanted(); }
 
@@ -77,11 +106,28 @@ class Steps {
   ChainNeeds needs;
 
  private:
+  static constexpr std::size_t workspace_alignment = 128;  // A GPU's cache line.
   static constexpr bool measures = std::same_as<Sink, Discard>;
 
   std::byte* workspace_;
   std::size_t used_ = 0;
   const Sink& sink_;
 };
+
+/// Of column-major matrices.
+template <class Value>
+GemmOperand<Value> gemm_operand(const BatchReference<std::remove_const_t<Value>>& matrices) {
+  return {matrices.data, static_cast<int>(matrices.column_stride), matrices.matrix_stride};
+}
+
+/// Calls `run(steps, first matrix)` for each part of the batch that the workspace holds.
+template <SupportedScalar Scalar, class Sink, class Run>
+void for_parts(const ChainSchedule& schedule, std::int64_t batch, std::byte* workspace, const Sink& sink,
+               const Run& run) {
+  for (std::int64_t first = 0; first < batch; first += schedule.matrices) {
+    Steps<Scalar, Sink> steps(schedule.planner, at_most(batch - first, schedule.matrices), workspace, sink);
+    run(steps, first);
+  }
+}
 
 }  // namespace orthobatch::detail

@@ -77,6 +77,15 @@ std::optional<SvdSchedule> packed_schedule(ScalarKind scalar, const SvdShape& sh
                      .matrices = width};
 }
 
+/// Jacobi on the matrix as it is.
+SvdSchedule direct_schedule(ScalarKind scalar, const SvdShape& shape, const DeviceLimits& limits,
+                            std::size_t max_workspace_bytes) {
+  std::optional<SvdSchedule> schedule = on_chip_schedule(scalar, shape, limits);
+  for (int variant = 0; !schedule && variant < std::ssize(table_rungs_of(scalar)); ++variant)
+    schedule = blocked_schedule(scalar, shape, limits, max_workspace_bytes, variant);
+  return schedule ? *schedule : team_schedule(scalar, shape, limits, max_workspace_bytes);
+}
+
 }  // namespace
 
 SvdShape canonical_shape(std::int64_t batch, int rows, int columns, SvdVectors left, SvdVectors right) {
@@ -150,21 +159,67 @@ std::optional<SvdSchedule> reducing_schedule(const PassPlanner& planner, const S
       on_chip_schedule(planner.scalar, reduced_shape(shape, reduction.matrices), planner.limits);
   if (!schedule) return std::nullopt;
   schedule->workspace_bytes = reduction.workspace_bytes;
-  schedule->reduction = reduction;
+  schedule->chain = reduction;
+  return schedule;
+}
+
+std::optional<SvdSchedule> blocked_schedule(ScalarKind scalar, const SvdShape& shape,
+                                            const DeviceLimits& limits, std::size_t max_workspace_bytes,
+                                            int variant) {
+  const TableRung rung = table_rungs_of(scalar)[variant];
+  const int warps = divide_up(shape.rows, rung.rows * limits.lanes);
+  const std::size_t scratch_bytes = table_scratch_bytes(scalar, rung);
+  if (limits.lanes == 1 || warps * limits.lanes > table_threads || scratch_bytes > limits.scratch_bytes)
+    return std::nullopt;
+  const std::size_t each = memory_layout(scalar, shape, 1, team_block).bytes;
+  const std::size_t matrices =
+      std::clamp<std::size_t>(max_workspace_bytes / each, 1, at_most(shape.batch, max_batch / shape.columns));
+  return SvdSchedule{.route = SvdRoute::BlockedJacobi,
+                     .variant = variant,
+                     .teams = static_cast<int>(matrices),
+                     .groups = warps,
+                     .lanes = limits.lanes,
+                     .sweeps = blocked_sweeps,
+                     .scratch_bytes = scratch_bytes,
+                     .workspace_bytes = matrices * each};
+}
+
+SvdSchedule large_schedule(const PassPlanner& planner, LargeSvd recipe, const SvdShape& shape,
+                           std::size_t max_workspace_bytes) {
+  const auto on_triangles = [&](std::int64_t matrices) {
+    return direct_schedule(planner.scalar, reduced_shape(shape, matrices), planner.limits, SIZE_MAX);
+  };
+  if (recipe.method == SvdMethod::Jacobi) recipe.jacobi_bytes = on_triangles(1).workspace_bytes;
+  const ChainSchedule chain = schedule_large_svd(planner, recipe, shape, max_workspace_bytes);
+  SvdSchedule schedule{.route = recipe.method == SvdMethod::BidiagonalQr ? SvdRoute::BidiagonalQr
+                                                                         : SvdRoute::DivideAndConquer};
+  if (recipe.method == SvdMethod::Jacobi) schedule = on_triangles(chain.matrices);
+  schedule.workspace_bytes = chain.workspace_bytes;
+  schedule.chain = chain;
+  schedule.large = recipe;
   return schedule;
 }
 
 SvdSchedule schedule_svd(ScalarKind scalar, const SvdShape& shape, const DeviceLimits& limits,
-                         std::size_t max_workspace_bytes) {
+                         std::size_t max_workspace_bytes, SvdMethod method) {
   if (shape.batch == 0 || shape.columns == 0) return {};
-  std::optional<SvdSchedule> schedule = on_chip_schedule(scalar, shape, limits);
-  const bool tall = shape.columns <= most_reduced_columns && shape.rows > most_reduced_columns;
-  const bool pays = shape.columns >= least_reduced_columns && shape.rows >= reduced_aspect * shape.columns;
-  if (tall && (!schedule || pays || shape.left_columns > shape.columns)) {
-    if (auto reducing = reducing_schedule(default_planner(scalar, limits), shape, max_workspace_bytes))
-      return *reducing;
+  const PassPlanner planner = default_planner(scalar, limits);
+  const SvdSchedule direct = direct_schedule(scalar, shape, limits, max_workspace_bytes);
+  const bool on_chip = direct.workspace_bytes == 0;
+  const bool narrow = shape.columns <= most_reduced_columns;
+  if (method == SvdMethod::Auto) {
+    const bool stays = direct.route == SvdRoute::RegisterJacobi && shape.columns <= most_register_columns;
+    method = narrow || stays ? SvdMethod::Jacobi : SvdMethod::DivideAndConquer;
   }
-  return schedule ? *schedule : team_schedule(scalar, shape, limits, max_workspace_bytes);
+  const bool qr_first = shape.rows >= qr_first_aspect * shape.columns;
+  if (method != SvdMethod::Jacobi || (!narrow && !on_chip && qr_first)) {
+    return large_schedule(planner, {method, qr_first, default_bidiagonal_tuning(scalar, limits)}, shape,
+                          max_workspace_bytes);
+  }
+  const bool pays = shape.columns >= least_reduced_columns && shape.rows >= reduced_aspect * shape.columns;
+  if (narrow && shape.rows > most_reduced_columns && (!on_chip || pays || shape.left_columns > shape.columns))
+    return reducing_schedule(planner, shape, max_workspace_bytes).value_or(direct);
+  return direct;
 }
 
 }  // namespace orthobatch::detail

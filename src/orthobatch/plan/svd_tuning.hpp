@@ -7,6 +7,7 @@
 #include <span>
 
 #include "orthobatch/jacobi/register_layout.hpp"
+#include "orthobatch/jacobi/table_layout.hpp"
 
 namespace orthobatch::detail {
 
@@ -116,6 +117,26 @@ inline constexpr std::size_t pack_stack_bytes = std::size_t{1100} * 1024;
 inline constexpr int most_reduced_columns = 64;
 inline constexpr int least_reduced_columns = 8;
 inline constexpr int reduced_aspect = 3;
+
+/// `Auto` keeps a matrix of up to this many columns in registers, where they hold it.
+inline constexpr int most_register_columns = 80;
+
+/// The blocked kernel's columns to a block and rows to a thread. A shape takes the first that holds it.
+inline constexpr auto float_tables = std::to_array<TableRung>({{16, 4}});
+inline constexpr auto eight_byte_tables = std::to_array<TableRung>({{16, 2}, {8, 4}});
+inline constexpr auto complex_double_tables = std::to_array<TableRung>({{16, 1}, {8, 2}, {4, 4}});
+
+constexpr std::span<const TableRung> table_rungs_of(ScalarKind scalar) {
+  if (scalar == kind_of<float>) return float_tables;
+  if (scalar.bytes() == 8) return eight_byte_tables;
+  return complex_double_tables;
+}
+
+inline constexpr int table_registers = 255;
+
+/// The host can't know when a batch has converged, so it launches this many blocked sweeps. They skip the
+/// finished matrices, and the whole-team kernel takes over any that is left.
+inline constexpr int blocked_sweeps = 40;
 
 /// The whole-team kernel.
 inline constexpr int team_block = 2;

@@ -1,0 +1,87 @@
+// What each team of the bidiagonal path does. Tests run these on emulated teams.
+#pragma once
+
+#include "orthobatch/batched/bidiagonal_launch.hpp"
+#include "orthobatch/batched/kernel_sink.hpp"
+#include "orthobatch/batched/variants.hpp"
+#include "orthobatch/plan/bidiagonal_program.hpp"
+
+namespace orthobatch::detail {
+
+template <SupportedScalar Scalar, int Lanes, bool InScratch>
+struct PanelKernel {
+  using Number = NumberOf<Scalar>;
+  static constexpr int width = panel_width(kind_of<Scalar>, Lanes > 1);
+
+  template <LaneTeam Team>
+  ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* scratch) const {
+    using Fixed = FixedLanes<Team, Lanes>;
+    const Fixed fixed{team};
+    void* vectors = InScratch ? static_cast<void*>(scratch) : step.vectors[team_index].data;
+    PanelReduction<Scalar, width, LineOf<Number, Team, gpu_line_bytes>, LineOf<Number, Team>, Fixed>(
+        step.task, fixed, team_index, static_cast<Number*>(vectors))
+        .run();
+  }
+
+  PanelStep<Scalar> step;
+};
+
+template <Form form, SupportedScalar Scalar>
+struct MergeKernel {
+  using Real = RealOf<Scalar>;
+
+  template <LaneTeam Team>
+  ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* /*scratch*/) const {
+    Merge<form, Real, Team>(task, team, team_index).run();
+  }
+
+  MergeTask<Real> task;
+};
+
+template <SupportedScalar Scalar, class Launcher>
+struct BidiagonalSink : KernelSink<Scalar, Launcher, BidiagonalArrays<Scalar>> {
+  using Base = KernelSink<Scalar, Launcher, BidiagonalArrays<Scalar>>;
+  using Base::launcher;
+  using Base::operator();
+
+  void operator()(const PanelStep<Scalar>& step, const LaunchShape& shape) const {
+    if constexpr (Launcher::on_gpu) {
+      with_variant<panel_rungs.size()>(step.rung, [&](auto variant) {
+        constexpr PanelRung rung = panel_rungs[decltype(variant)::value];
+        launcher.template launch<most_panel_threads, panel_registers>(
+            shape, PanelKernel<Scalar, rung.lanes, rung.in_scratch>{step});
+      });
+    } else {
+      launcher.template launch<1, 1>(shape, PanelKernel<Scalar, 1, false>{step});
+    }
+  }
+
+  template <Form form, class Real>
+  void operator()(const MergeStep<form, Real>& step, const LaunchShape& shape) const {
+    launcher.template launch<merge_threads, merge_registers>(shape, MergeKernel<form, Scalar>{step.task});
+  }
+};
+
+template <SupportedScalar Scalar, class Launcher>
+void run_bidiagonal(const Launcher& launcher, const BidiagonalSchedule& schedule,
+                    const BidiagonalShape& shape, const BidiagonalArrays<Scalar>& arrays,
+                    std::byte* workspace) {
+  for_parts<Scalar>(schedule, shape.batch, workspace,
+                    BidiagonalSink<Scalar, Launcher>{{launcher, schedule.planner.limits}},
+                    [&](auto& steps, std::int64_t first) {
+                      emit_bidiagonal(steps, first, schedule.tuning, shape, arrays);
+                    });
+}
+
+template <SupportedScalar Scalar, class Launcher>
+void run_large_svd(const Launcher& launcher, const ChainSchedule& schedule, const LargeSvd& recipe,
+                   const SvdShape& shape, const SvdArrays<Scalar>& arrays, std::byte* workspace,
+                   const SquareSvd<Scalar>& jacobi) {
+  for_parts<Scalar>(schedule, shape.batch, workspace,
+                    BidiagonalSink<Scalar, Launcher>{{launcher, schedule.planner.limits}},
+                    [&](auto& steps, std::int64_t first) {
+                      LargeSvdProgram(steps, first, recipe, shape, arrays, jacobi).run();
+                    });
+}
+
+}  // namespace orthobatch::detail

@@ -1,0 +1,274 @@
+// One panel of the Householder bidiagonalisation. A step only reads the rest of the matrix, and does so once:
+// a column's product with the left reflector gives its entry of the next row, which is its weight in the
+// product with the right reflector. Reflectors stay unnormalised until the panel ends, so no product waits
+// for a norm.
+#pragma once
+
+#include "orthobatch/bidiagonal/panel_layout.hpp"
+#include "orthobatch/core/bidiagonal_problem.hpp"
+#include "orthobatch/core/line.hpp"
+#include "orthobatch/householder/reflector.hpp"
+
+namespace orthobatch::detail {
+
+/// Where the largest entry has to be. An unnormalised reflector may be tiny, and its weights huge to match.
+inline constexpr float reduction_target = 0x1p8F;
+
+template <SupportedScalar Scalar>
+struct PanelTask {
+  BatchReference<Scalar> matrices;
+  Bordered shape;
+  int first;
+  int steps;
+  PanelLayout layout;
+  Bidiagonalisation<Scalar> results;
+};
+
+/// A lane group multiplies `Width` columns at once.
+template <SupportedScalar Scalar, int Width, class Wide, class Narrow, LaneTeam Team>
+class PanelReduction {
+  using Number = NumberOf<Scalar>;
+  using Partial = typename Wide::Partial;
+
+ public:
+  ORTHOBATCH_INLINE PanelReduction(const PanelTask<Scalar>& task, const Team& team, std::int64_t matrix,
+                                   Number* vectors)
+      : task_(task),
+        team_(team),
+        matrix_(matrix),
+        entries_(reinterpret_cast<Number*>(task.matrices[matrix].data) + task.layout.top),
+        vectors_(vectors),
+        border_(task.shape.padded_rows() - task.layout.top) {}
+
+  ORTHOBATCH_INLINE void run() {
+    over_threads(team_, task_.shape.border(), [&](int i) { weights()[border_ + i] = row_weights()[i] = {}; });
+    over_rows([&](int row) { start_column(0, row, Narrow::load(column(task_.first) + row)); });
+    team_.barrier();
+    for (step_ = 0; step_ < task_.steps; ++step_) {
+      multiply_border();
+      team_.barrier();
+      const Reflector<Number> left =
+          make_reflector(border_column(2 * step_)[pivot()], real_part(vectors_[task_.layout.square]));
+      report(left, 0);
+      if (index() + 1 == task_.shape.columns) break;
+      multiply_rest(left);
+      join_slices();
+      const Reflector<Number> right = make_reflector(column(index() + 1)[border_ + 2 * step_ + 1],
+                                                     real_part(sums()[border_ + 2 * step_ + 1]));
+      report(right, 1);
+      extend_border(right);
+      team_.barrier();
+      // Of that row of R, only the product after the panel reads this entry.
+      if (thread_index(team_) == 0) column(index() + 1)[border_ + 2 * step_ + 1] = right.pivot;
+    }
+    team_.barrier();
+    store_reflectors();
+  }
+
+ private:
+  [[nodiscard]] ORTHOBATCH_INLINE int index() const { return task_.first + step_; }
+  /// Rows are counted from the layout's top.
+  [[nodiscard]] ORTHOBATCH_INLINE int pivot() const { return index() - task_.layout.top; }
+  [[nodiscard]] ORTHOBATCH_INLINE int first_row() const { return pivot() & -task_.shape.unit; }
+  [[nodiscard]] ORTHOBATCH_INLINE Number* column(int index) const {
+    return entries_ + std::int64_t{index} * static_cast<int>(task_.matrices.column_stride);
+  }
+  [[nodiscard]] ORTHOBATCH_INLINE Number* border_column(int index) const {
+    return column(task_.shape.columns + index);
+  }
+  /// Their product with a bordered column is that of the left reflector's tail with the true column.
+  [[nodiscard]] ORTHOBATCH_INLINE Number* weights() const { return vectors_ + task_.layout.weights; }
+  /// Their product with a column of R is what the pivot's row of A lacks.
+  [[nodiscard]] ORTHOBATCH_INLINE Number* row_weights() const { return vectors_; }
+  [[nodiscard]] ORTHOBATCH_INLINE Number* sums() const { return vectors_ + task_.layout.sums; }
+
+  template <class Visit>
+  ORTHOBATCH_INLINE void over_rows(const Visit& visit) const {
+    over_threads(team_, (border_ - first_row()) / Narrow::size,
+                 [&](int line) ORTHOBATCH_INLINE_LAMBDA { visit(first_row() + line * Narrow::size); });
+  }
+
+  ORTHOBATCH_INLINE void start_column(int step, int row, Narrow line) const {
+    const int above = task_.first + step - task_.layout.top - row;
+    line.clear_first(above);
+    line.store(border_column(2 * step) + row);
+    line.clear_first(above + 1);
+    line.store(weights() + row);
+  }
+
+  /// vector^H times each of the columns, over some rows. Collective.
+  template <int Count>
+  ORTHOBATCH_INLINE void multiply(const Number* vector, Number* const (&columns)[Count], int first, int rows,
+                                  Number (&products)[Count]) const {
+    Partial partials[Count];
+    sum_rows(team_, divide_up(rows, Wide::size), partials,
+             [&](int line, Partial(&sums)[Count]) ORTHOBATCH_INLINE_LAMBDA {
+               const Wide own = Wide::load(vector + line * Wide::size);
+               ORTHOBATCH_UNROLL
+               for (int i = 0; i < Count; ++i)
+                 own.multiply(Wide::load(columns[i] + first + line * Wide::size), sums[i]);
+             });
+    ORTHOBATCH_UNROLL
+    for (int i = 0; i < Count; ++i) products[i] = Wide::total(partials[i]);
+  }
+
+  /// Whether this group's warp has any of `count` tasks, of which each group takes `each`.
+  [[nodiscard]] ORTHOBATCH_INLINE bool warp_is_needed(int count, int each) const {
+    return (team_.group() & -(team_.warp_width() / team_.lanes())) * each < count;
+  }
+
+  ORTHOBATCH_INLINE void multiply_border() const {
+    const int last = 2 * step_;
+    for (int first = 0; warp_is_needed(last + 1 - first, 1); first += team_.groups()) {
+      const int own = first + team_.group();
+      Number* const columns[1] = {border_column(at_most(own, last))};
+      Number product[1];
+      multiply(weights() + first_row(), columns, first_row(), border_ - first_row(), product);
+      if (team_.lane() != 0 || own > last) continue;
+      if (own == last) {
+        vectors_[task_.layout.square] = product[0];
+      } else {
+        weights()[border_ + own] = conjugate(product[0]);
+        row_weights()[own] = conjugate(columns[0][pivot()]);
+      }
+    }
+  }
+
+  /// Applies the left reflector through R, and sums the columns times the conjugate of the new row's tail.
+  /// Going back and forth starts each step on the columns that are still in cache. Ends with a barrier.
+  ORTHOBATCH_INLINE void multiply_rest(const Reflector<Number>& left) const {
+    const int block = task_.layout.block;
+    const int blocks = divide_up(task_.shape.columns - index() - 1, block);
+    for (int turn = 0; turn < blocks; ++turn) {
+      const int first = index() + 1 + (step_ % 2 == 0 ? turn : blocks - 1 - turn) * block;
+      const int count = at_most(task_.shape.columns - first, block);
+      Number* coefficients = vectors_ + task_.layout.coefficients + turn % 2 * block;
+      for (int done = 0; warp_is_needed(count - done, Width); done += Width * team_.groups())
+        reflect_columns(left, first + done, count - done, coefficients + done);
+      team_.barrier();
+      combine_columns(first, count, coefficients, turn == 0);
+    }
+    team_.barrier();
+  }
+
+  ORTHOBATCH_INLINE void reflect_columns(const Reflector<Number>& left, int first, int count,
+                                         Number* coefficients) const {
+    const int own = team_.group() * Width;
+    Number* columns[Width];
+    Number heads[Width];
+    ORTHOBATCH_UNROLL
+    for (int i = 0; i < Width; ++i) {
+      columns[i] = column(first + at_most(own + i, count - 1));
+      heads[i] = columns[i][pivot()];
+    }
+    Number tails[Width];
+    Number updates[Width];
+    multiply(weights() + first_row(), columns, first_row(), border_ + 2 * step_ - first_row(), tails);
+    multiply(row_weights(), columns, border_, 2 * step_, updates);
+    ORTHOBATCH_UNROLL
+    for (int i = 0; i < Width; ++i) {
+      if (team_.lane() != 0 || own + i >= count) continue;
+      const Number head = heads[i] + updates[i];
+      const Number change = -conjugate(left.tau) * add_product(head, conjugate(left.inverse), tails[i]);
+      columns[i][border_ + 2 * step_] = change * left.inverse;
+      columns[i][border_ + 2 * step_ + 1] = head + change;
+      coefficients[own + i] = select(first + own + i == index() + 1, Number{}, conjugate(head + change));
+    }
+  }
+
+  ORTHOBATCH_INLINE void combine_columns(int first, int count, const Number* coefficients,
+                                         bool starts) const {
+    const PanelLayout& layout = task_.layout;
+    if (slice_ >= layout.slices) return;
+    const std::int64_t stride = column(layout.slices) - column(0);
+    for (int row = first_row() + slice_thread_ * Wide::size; row < border_ + 2 * step_ + 2;
+         row += layout.slice_threads * Wide::size) {
+      Number* place = sums() + slice_ * layout.length + row;
+      Wide sum = starts ? Wide::zero() : Wide::load(place);
+      const Number* source = column(first + slice_) + row;
+      ORTHOBATCH_UNROLL_FOUR
+      for (int i = slice_; i < count; i += layout.slices, source += stride)
+        sum.add(Wide::load(source), coefficients[i]);
+      sum.store(place);
+    }
+  }
+
+  ORTHOBATCH_INLINE void join_slices() const {
+    if (task_.layout.slices == 1) return;
+    over_threads(team_, border_ + 2 * step_ + 2 - first_row(), [&](int row) {
+      Number* place = sums() + first_row() + row;
+      Number sum = *place;
+      for (int slice = 1; slice < task_.layout.slices; ++slice)
+        sum = sum + place[slice * task_.layout.length];
+      *place = sum;
+    });
+    team_.barrier();
+  }
+
+  /// Applies the right reflector through P, and brings the next column up to date.
+  ORTHOBATCH_INLINE void extend_border(const Reflector<Number>& right) const {
+    const Number* next = column(index() + 1);
+    over_rows([&](int row) ORTHOBATCH_INLINE_LAMBDA {
+      Narrow head = Narrow::load(next + row);
+      Narrow sum = Narrow::load(sums() + row);
+      ORTHOBATCH_UNROLL_FOUR
+      for (int i = 0; i <= 2 * step_; ++i) {
+        const Narrow own = Narrow::load(border_column(i) + row);
+        head.add(own, next[border_ + i]);
+        sum.add(own, sums()[border_ + i]);
+      }
+      sum.add(head, conjugate(right.pivot));
+      Narrow change = Narrow::zero();
+      change.add(sum, right.coefficient);
+      change.clear_first(pivot() + 1 - row);
+      change.store(border_column(2 * step_ + 1) + row);
+      head.add(change, right.pivot);
+      if (step_ + 1 < task_.steps) start_column(step_ + 1, row, head);
+    });
+  }
+
+  ORTHOBATCH_INLINE void report(const Reflector<Number>& reflector, int side) const {
+    if (thread_index(team_) != 0) return;
+    const Bidiagonalisation<Scalar>& results = task_.results;
+    const auto tau = [&](bool conjugates) {
+      return to_scalar<Scalar>(select(conjugates, conjugate(reflector.tau), reflector.tau));
+    };
+    vectors_[task_.layout.inverses + 2 * step_ + side] = reflector.inverse;
+    if (side == 1) {
+      results.off_diagonal[matrix_](index(), 0) = reflector.beta;
+      results.right_taus[matrix_](index(), 0) = tau(results.conjugates_right);
+    } else {
+      results.diagonal[matrix_](index(), 0) = reflector.beta;
+      results.left_taus[matrix_](index(), 0) = tau(results.conjugates_left);
+      // The last row has no reflector.
+      results.right_taus[matrix_](index(), 0) = to_scalar<Scalar>(reflector.tau + -reflector.tau);
+    }
+  }
+
+  ORTHOBATCH_INLINE void store_reflectors() const {
+    const Number* inverses = vectors_ + task_.layout.inverses;
+    const int first_pivot = task_.first - task_.layout.top;
+    over_groups(team_, 0, task_.steps, [&](int step) {
+      over_lanes(team_, first_pivot + step + 1, border_, [&](int row) {
+        column(task_.first + step)[row] = border_column(2 * step)[row] * inverses[2 * step];
+      });
+    });
+    over_groups(team_, task_.first + 2, task_.shape.columns, [&](int index) {
+      over_lanes(team_, 0, at_most(task_.steps, index - task_.first - 1), [&](int step) {
+        column(index)[first_pivot + step] = column(index)[border_ + 2 * step + 1] * inverses[2 * step + 1];
+      });
+    });
+  }
+
+  const PanelTask<Scalar>& task_;
+  const Team& team_;
+  std::int64_t matrix_;
+  Number* entries_;
+  Number* vectors_;
+  int border_;  ///< The first row of R.
+  int slice_ = thread_index(team_) / task_.layout.slice_threads;
+  int slice_thread_ = thread_index(team_) - slice_ * task_.layout.slice_threads;
+  int step_ = 0;
+};
+
+}  // namespace orthobatch::detail
