@@ -26,12 +26,12 @@ struct Alternatives : std::vector<std::pair<std::string, Tuning>> {
 Alternatives<detail::BidiagonalTuning> bidiagonal_tunings(const detail::PassPlanner& planner) {
   using Tuning = detail::BidiagonalTuning;
   Alternatives tunings(detail::default_bidiagonal_tuning(planner.scalar, planner.limits));
-  tunings.vary("panel", &Tuning::panel, {4, 8, 16, 32});
+  tunings.vary("panel", &Tuning::panel, {8, 16, 32});
   tunings.vary("leaf", &Tuning::leaf, {8, 16, 32});
-  tunings.vary("block_bytes", &Tuning::block_bytes, {8192, 32768, 131072, 1 << 24});
+  tunings.vary("block_bytes", &Tuning::block_bytes, {8192, 32768, 131072});
   if (planner.limits.lanes == 1) return tunings;
-  tunings.vary("threads", &Tuning::threads, {64, 128, 256, 512, 1024});
-  tunings.vary("rung", &Tuning::rung, {0, 1});
+  tunings.vary("threads", &Tuning::threads, {128, 256, 512});
+  tunings.vary("rung", &Tuning::rung, {0, 1, 2});
   return tunings;
 }
 

@@ -1,6 +1,7 @@
 // The SVD by the bidiagonal methods.
 #include <limits>
 
+#include "orthobatch/plan/bidiagonal_tuning.hpp"
 #include "support/fixture.hpp"
 
 namespace orthobatch::testing {
@@ -14,7 +15,7 @@ class Bidiagonal : public SvdTest {
  protected:
   static detail::BidiagonalTuning tuning() {
     detail::BidiagonalTuning own = detail::default_bidiagonal_tuning(kind_of(precision()), runner().limits());
-    if (runner().large_routes) own = {.panel = 3, .leaf = 3};
+    if (runner().large_routes) own = {.panel = 3, .leaf = 3, .largest_tile = 4};
     if (runner().emulated) own.threads = 64;
     return own;
   }
@@ -120,8 +121,14 @@ TEST_P(Bidiagonal, MeetsTheContractOnEveryRungOfTheReduction) {
   const std::vector<Matrix> matrices = random_batch({41, 35}, 1);
   const auto references = normwise(matrices);
   detail::BidiagonalTuning own = tuning();
+  own.largest_tile = 0;
   for (own.rung = 0; own.rung < std::ssize(detail::panel_rungs); ++own.rung)
     expect_contract(references, by(DivideAndConquer, matrices, values_only, own));
+
+  // It passes through every tile on its way down.
+  const int rows = detail::tile_rungs_of(kind_of(precision())).back().order() + 2;
+  const std::vector<Matrix> large = random_batch({rows, rows - 3}, 1);
+  expect_contract(normwise(large), by(DivideAndConquer, large, runner().emulated ? values_only : Jobs{}));
 }
 
 TEST_P(Bidiagonal, ReportsEachFailureAndLeavesTheNeighboursAlone) {

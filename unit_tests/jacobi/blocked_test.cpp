@@ -70,8 +70,8 @@ TEST_P(Blocked, MeetsTheContractAfterQrWithTheBatchInTurns) {
   const auto references = references_of(matrices);
   for (const Jobs jobs : {Jobs{All, Thin}, Jobs{None, None}}) {
     Call call{precision(), jobs};
-    call.schedule = detail::large_schedule(planner, {SvdMethod::Jacobi, true, {.panel = 1}},
-                                           shape_of(call, matrices), 50000);
+    call.schedule =
+        detail::large_schedule(planner, {SvdMethod::Jacobi, true, {}}, shape_of(call, matrices), 50000);
     expect_contract(references, call);
   }
 }

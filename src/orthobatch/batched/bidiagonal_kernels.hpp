@@ -8,22 +8,36 @@
 
 namespace orthobatch::detail {
 
-template <SupportedScalar Scalar, int Lanes, bool InScratch>
+template <SupportedScalar Scalar, PanelRung rung>
 struct PanelKernel {
   using Number = NumberOf<Scalar>;
-  static constexpr int width = panel_width(kind_of<Scalar>, Lanes > 1);
+  static constexpr int width = panel_width(kind_of<Scalar>, rung.lanes > 1);
 
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* scratch) const {
-    using Fixed = FixedLanes<Team, Lanes>;
+    using Fixed = FixedLanes<Team, rung.lanes>;
     const Fixed fixed{team};
-    void* vectors = InScratch ? static_cast<void*>(scratch) : step.vectors[team_index].data;
-    PanelReduction<Scalar, width, LineOf<Number, Team, gpu_line_bytes>, LineOf<Number, Team>, Fixed>(
-        step.task, fixed, team_index, static_cast<Number*>(vectors))
+    void* vectors = rung.in_scratch ? static_cast<void*>(scratch) : step.vectors[team_index].data;
+    PanelReduction<Scalar, width, rung.loads, !rung.in_scratch, LineOf<Number, Team, gpu_line_bytes>,
+                   LineOf<Number, Team>, Fixed>(step.task, fixed, team_index, static_cast<Number*>(vectors))
         .run();
   }
 
   PanelStep<Scalar> step;
+};
+
+template <SupportedScalar Scalar, int Variant>
+struct TileKernel {
+  static constexpr TileRung rung = tile_rungs_of(kind_of<Scalar>)[Variant];
+
+  template <LaneTeam Team>
+  ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* scratch) const {
+    using Fixed = FixedLanes<Team, rung.side>;
+    const Fixed fixed{team};
+    TileReduction<Scalar, rung, Fixed>(task, fixed, team_index, scratch).run();
+  }
+
+  TileTask<Scalar> task;
 };
 
 template <Form form, SupportedScalar Scalar>
@@ -48,11 +62,20 @@ struct BidiagonalSink : KernelSink<Scalar, Launcher, BidiagonalArrays<Scalar>> {
     if constexpr (Launcher::on_gpu) {
       with_variant<panel_rungs.size()>(step.rung, [&](auto variant) {
         constexpr PanelRung rung = panel_rungs[decltype(variant)::value];
-        launcher.template launch<most_panel_threads, panel_registers>(
-            shape, PanelKernel<Scalar, rung.lanes, rung.in_scratch>{step});
+        launcher.template launch<most_panel_threads, panel_registers>(shape, PanelKernel<Scalar, rung>{step});
       });
     } else {
-      launcher.template launch<1, 1>(shape, PanelKernel<Scalar, 1, false>{step});
+      launcher.template launch<1, 1>(shape, PanelKernel<Scalar, cpu_panel_rung>{step});
+    }
+  }
+
+  void operator()(const TileStep<Scalar>& step, const LaunchShape& shape) const {
+    if constexpr (Launcher::on_gpu) {
+      with_variant<tile_rungs_of(kind_of<Scalar>).size()>(step.rung, [&](auto variant) {
+        using Kernel = TileKernel<Scalar, decltype(variant)::value>;
+        launcher.template launch<Kernel::rung.side * Kernel::rung.side, Kernel::rung.registers>(
+            shape, Kernel{step.task});
+      });
     }
   }
 

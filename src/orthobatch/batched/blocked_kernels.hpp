@@ -67,8 +67,9 @@ struct TableKernel {
 
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* scratch) const {
-    const int matrix = team_index / tables;
-    const int table = team_index - matrix * tables;
+    // Going back and forth starts each step on the matrices that are still in cache.
+    const int matrix = (step % 2 == 0 ? team_index : teams - 1 - team_index) / tables;
+    const int table = team_index % tables;
     const Pair blocks = Inner ? Pair{2 * table, 2 * table + 1} : tournament_pair(step, table, 2 * tables);
     const SvdShape& shape = part.problem.shape;
     const bool idle = !Inner && at_least(blocks.first, blocks.second) * rung.block >= shape.columns;
@@ -80,6 +81,7 @@ struct TableKernel {
   }
 
   BlockedPart<Scalar> part;
+  int teams;
   int tables;
   int step;
 };
@@ -94,9 +96,9 @@ void run_blocked_sweep(const Launcher& launcher, const SvdSchedule& schedule, co
         {matrices * tables, schedule.groups, schedule.lanes, static_cast<int>(schedule.scratch_bytes)},
         kernel);
   };
-  launch(TableKernel<Scalar, Variant, true>{part, tables, 0});
+  launch(TableKernel<Scalar, Variant, true>{part, matrices * tables, tables, 1});
   for (int step = 0; step < 2 * tables - 1; ++step)
-    launch(TableKernel<Scalar, Variant, false>{part, tables, step});
+    launch(TableKernel<Scalar, Variant, false>{part, matrices * tables, tables, step});
 }
 
 template <SupportedScalar Scalar, class Launcher>

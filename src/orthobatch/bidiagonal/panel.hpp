@@ -4,15 +4,12 @@
 // for a norm.
 #pragma once
 
+#include "orthobatch/backend/prefetch.hpp"
 #include "orthobatch/bidiagonal/panel_layout.hpp"
-#include "orthobatch/core/bidiagonal_problem.hpp"
+#include "orthobatch/bidiagonal/step.hpp"
 #include "orthobatch/core/line.hpp"
-#include "orthobatch/householder/reflector.hpp"
 
 namespace orthobatch::detail {
-
-/// Where the largest entry has to be. An unnormalised reflector may be tiny, and its weights huge to match.
-inline constexpr float reduction_target = 0x1p8F;
 
 template <SupportedScalar Scalar>
 struct PanelTask {
@@ -24,8 +21,9 @@ struct PanelTask {
   Bidiagonalisation<Scalar> results;
 };
 
-/// A lane group multiplies `Width` columns at once.
-template <SupportedScalar Scalar, int Width, class Wide, class Narrow, LaneTeam Team>
+/// A lane group multiplies `Width` columns at once, and a thread has up to `Loads` lines in flight. Without
+/// `Long`, columns are short enough for scratch, and so for running sums.
+template <SupportedScalar Scalar, int Width, int Loads, bool Long, class Wide, class Narrow, LaneTeam Team>
 class PanelReduction {
   using Number = NumberOf<Scalar>;
   using Partial = typename Wide::Partial;
@@ -49,17 +47,26 @@ class PanelReduction {
       team_.barrier();
       const Reflector<Number> left =
           make_reflector(border_column(2 * step_)[pivot()], real_part(vectors_[task_.layout.square]));
-      report(left, 0);
-      if (index() + 1 == task_.shape.columns) break;
+      const bool last = index() + 1 == task_.shape.columns;
+      // The last thread has the least else to do.
+      const bool reports = thread_index(team_) == thread_count(team_) - 1;
+      if (reports) {
+        inverses()[2 * step_] = left.inverse;
+        report_left(task_.results, matrix_, index(), left, last);
+      }
+      if (last) break;
       multiply_rest(left);
       join_slices();
       const Reflector<Number> right = make_reflector(column(index() + 1)[border_ + 2 * step_ + 1],
                                                      real_part(sums()[border_ + 2 * step_ + 1]));
-      report(right, 1);
+      if (reports) {
+        inverses()[2 * step_ + 1] = right.inverse;
+        report_right(task_.results, matrix_, index(), right);
+      }
       extend_border(right);
       team_.barrier();
       // Of that row of R, only the product after the panel reads this entry.
-      if (thread_index(team_) == 0) column(index() + 1)[border_ + 2 * step_ + 1] = right.pivot;
+      if (reports) column(index() + 1)[border_ + 2 * step_ + 1] = right.pivot;
     }
     team_.barrier();
     store_reflectors();
@@ -80,6 +87,7 @@ class PanelReduction {
   [[nodiscard]] ORTHOBATCH_INLINE Number* weights() const { return vectors_ + task_.layout.weights; }
   /// Their product with a column of R is what the pivot's row of A lacks.
   [[nodiscard]] ORTHOBATCH_INLINE Number* row_weights() const { return vectors_; }
+  [[nodiscard]] ORTHOBATCH_INLINE Number* inverses() const { return vectors_ + task_.layout.inverses; }
   [[nodiscard]] ORTHOBATCH_INLINE Number* sums() const { return vectors_ + task_.layout.sums; }
 
   template <class Visit>
@@ -96,18 +104,46 @@ class PanelReduction {
     line.store(weights() + row);
   }
 
-  /// vector^H times each of the columns, over some rows. Collective.
-  template <int Count>
+  static ORTHOBATCH_INLINE Wide line_if(bool present, const Number* place) {
+    Wide line = Wide::zero();
+    if (present) line = Wide::load(place);
+    return line;
+  }
+
+  /// vector^H times each of the columns, over some rows. A lane loads `Depth` lines of each before it uses
+  /// any. Collective.
+  template <int Depth, int Count>
   ORTHOBATCH_INLINE void multiply(const Number* vector, Number* const (&columns)[Count], int first, int rows,
                                   Number (&products)[Count]) const {
+    const int spacing = team_.lanes() * Wide::size;
+    const int trips = divide_up(rows, Depth * spacing);
     Partial partials[Count];
-    sum_rows(team_, divide_up(rows, Wide::size), partials,
-             [&](int line, Partial(&sums)[Count]) ORTHOBATCH_INLINE_LAMBDA {
-               const Wide own = Wide::load(vector + line * Wide::size);
-               ORTHOBATCH_UNROLL
-               for (int i = 0; i < Count; ++i)
-                 own.multiply(Wide::load(columns[i] + first + line * Wide::size), sums[i]);
-             });
+    const auto add = [&](int turn, Partial(&sums)[Count]) ORTHOBATCH_INLINE_LAMBDA {
+      const int row = (turn - team_.lane()) * Depth * Wide::size + team_.lane() * Wide::size;
+      Wide lines[Depth][Count];
+      ORTHOBATCH_UNROLL
+      for (int d = 0; d < Depth; ++d) {
+        ORTHOBATCH_UNROLL
+        for (int i = 0; i < Count; ++i) {
+          lines[d][i] = line_if(row + d * spacing < rows, columns[i] + first + row + d * spacing);
+        }
+      }
+      ORTHOBATCH_UNROLL
+      for (int d = 0; d < Depth; ++d) {
+        const Wide own = line_if(row + d * spacing < rows, vector + row + d * spacing);
+        ORTHOBATCH_UNROLL
+        for (int i = 0; i < Count; ++i) own.multiply(lines[d][i], sums[i]);
+      }
+    };
+    if constexpr (Long) {
+      sum_rows(team_, trips * team_.lanes(), partials, add);
+    } else {
+      ORTHOBATCH_UNROLL
+      for (int i = 0; i < Count; ++i) partials[i] = {};
+      ORTHOBATCH_KEEP_LOOP
+      for (int trip = 0; trip < trips; ++trip) add(trip * team_.lanes() + team_.lane(), partials);
+      reduce_lanes(team_, partials, Sum{});
+    }
     ORTHOBATCH_UNROLL
     for (int i = 0; i < Count; ++i) products[i] = Wide::total(partials[i]);
   }
@@ -123,7 +159,7 @@ class PanelReduction {
       const int own = first + team_.group();
       Number* const columns[1] = {border_column(at_most(own, last))};
       Number product[1];
-      multiply(weights() + first_row(), columns, first_row(), border_ - first_row(), product);
+      multiply<Loads>(weights() + first_row(), columns, first_row(), border_ - first_row(), product);
       if (team_.lane() != 0 || own > last) continue;
       if (own == last) {
         vectors_[task_.layout.square] = product[0];
@@ -145,10 +181,20 @@ class PanelReduction {
       Number* coefficients = vectors_ + task_.layout.coefficients + turn % 2 * block;
       for (int done = 0; warp_is_needed(count - done, Width); done += Width * team_.groups())
         reflect_columns(left, first + done, count - done, coefficients + done);
+      if (turn + 1 < blocks) prefetch_block(step_ % 2 == 0 ? first + block : first - block);
       team_.barrier();
       combine_columns(first, count, coefficients, turn == 0);
     }
     team_.barrier();
+  }
+
+  ORTHOBATCH_INLINE void prefetch_block(int first) const {
+    over_groups(team_, first, at_most(first + task_.layout.block, task_.shape.columns), [&](int index) {
+      ORTHOBATCH_KEEP_LOOP
+      for (int row = first_row() + team_.lane() * task_.shape.unit; row < border_;
+           row += team_.lanes() * task_.shape.unit)
+        prefetch(column(index) + row);
+    });
   }
 
   ORTHOBATCH_INLINE void reflect_columns(const Reflector<Number>& left, int first, int count,
@@ -163,16 +209,16 @@ class PanelReduction {
     }
     Number tails[Width];
     Number updates[Width];
-    multiply(weights() + first_row(), columns, first_row(), border_ + 2 * step_ - first_row(), tails);
-    multiply(row_weights(), columns, border_, 2 * step_, updates);
+    multiply<Loads / Width>(weights() + first_row(), columns, first_row(), border_ + 2 * step_ - first_row(),
+                            tails);
+    multiply<1>(row_weights(), columns, border_, 2 * step_, updates);
     ORTHOBATCH_UNROLL
     for (int i = 0; i < Width; ++i) {
       if (team_.lane() != 0 || own + i >= count) continue;
-      const Number head = heads[i] + updates[i];
-      const Number change = -conjugate(left.tau) * add_product(head, conjugate(left.inverse), tails[i]);
-      columns[i][border_ + 2 * step_] = change * left.inverse;
-      columns[i][border_ + 2 * step_ + 1] = head + change;
-      coefficients[own + i] = select(first + own + i == index() + 1, Number{}, conjugate(head + change));
+      const RowEntry<Number> entry = reflect_head(left, heads[i] + updates[i], tails[i]);
+      columns[i][border_ + 2 * step_] = entry.weight;
+      columns[i][border_ + 2 * step_ + 1] = entry.value;
+      coefficients[own + i] = select(first + own + i == index() + 1, Number{}, conjugate(entry.value));
     }
   }
 
@@ -186,9 +232,18 @@ class PanelReduction {
       Number* place = sums() + slice_ * layout.length + row;
       Wide sum = starts ? Wide::zero() : Wide::load(place);
       const Number* source = column(first + slice_) + row;
-      ORTHOBATCH_UNROLL_FOUR
-      for (int i = slice_; i < count; i += layout.slices, source += stride)
-        sum.add(Wide::load(source), coefficients[i]);
+      ORTHOBATCH_KEEP_LOOP
+      for (int i = slice_; i < count; i += Loads * layout.slices) {
+        Wide lines[Loads];
+        ORTHOBATCH_UNROLL
+        for (int d = 0; d < Loads; ++d, source += stride) {
+          lines[d] = line_if(i + d * layout.slices < count, source);
+        }
+        ORTHOBATCH_UNROLL
+        for (int d = 0; d < Loads; ++d) {
+          sum.add(lines[d], coefficients[at_most(i + d * layout.slices, count - 1)]);
+        }
+      }
       sum.store(place);
     }
   }
@@ -227,35 +282,16 @@ class PanelReduction {
     });
   }
 
-  ORTHOBATCH_INLINE void report(const Reflector<Number>& reflector, int side) const {
-    if (thread_index(team_) != 0) return;
-    const Bidiagonalisation<Scalar>& results = task_.results;
-    const auto tau = [&](bool conjugates) {
-      return to_scalar<Scalar>(select(conjugates, conjugate(reflector.tau), reflector.tau));
-    };
-    vectors_[task_.layout.inverses + 2 * step_ + side] = reflector.inverse;
-    if (side == 1) {
-      results.off_diagonal[matrix_](index(), 0) = reflector.beta;
-      results.right_taus[matrix_](index(), 0) = tau(results.conjugates_right);
-    } else {
-      results.diagonal[matrix_](index(), 0) = reflector.beta;
-      results.left_taus[matrix_](index(), 0) = tau(results.conjugates_left);
-      // The last row has no reflector.
-      results.right_taus[matrix_](index(), 0) = to_scalar<Scalar>(reflector.tau + -reflector.tau);
-    }
-  }
-
   ORTHOBATCH_INLINE void store_reflectors() const {
-    const Number* inverses = vectors_ + task_.layout.inverses;
     const int first_pivot = task_.first - task_.layout.top;
     over_groups(team_, 0, task_.steps, [&](int step) {
       over_lanes(team_, first_pivot + step + 1, border_, [&](int row) {
-        column(task_.first + step)[row] = border_column(2 * step)[row] * inverses[2 * step];
+        column(task_.first + step)[row] = border_column(2 * step)[row] * inverses()[2 * step];
       });
     });
     over_groups(team_, task_.first + 2, task_.shape.columns, [&](int index) {
       over_lanes(team_, 0, at_most(task_.steps, index - task_.first - 1), [&](int step) {
-        column(index)[first_pivot + step] = column(index)[border_ + 2 * step + 1] * inverses[2 * step + 1];
+        column(index)[first_pivot + step] = column(index)[border_ + 2 * step + 1] * inverses()[2 * step + 1];
       });
     });
   }

@@ -82,7 +82,7 @@ struct SecularEquation {
       const Real far = larger(slope - near, epsilon * slope);
       const Real ratio = (size * (below.bend + above.bend) + near) * quick_reciprocal(far);
       const Real next = size * model_root(value, near, far, smaller(larger(ratio, epsilon - 1), Real{1}));
-      const bool trusted = next > low && next < high && (iteration < 16 || iteration % 2 == 0);
+      const bool trusted = next > low && next < high && (iteration < 6 || iteration % 2 == 0);
       size = trusted ? next : low > 0 ? quick_square_root(low) * quick_square_root(high) : high / 16;
     }
     return false;

@@ -33,11 +33,13 @@ inline MemoryLayout memory_layout(ScalarKind scalar, const SvdShape& shape, int 
   layout.blocks = divide_up(shape.columns, block);
   layout.padded_columns = round_up(layout.blocks, 2) * block;
   layout.entries = shape.rows + (shape.with_right ? shape.columns : 0);
-  layout.column_stride = layout.entries | 1;  // Odd, so that columns don't compete for cache sets.
+  // An odd number of a CPU's packs or of a GPU's cache lines, so that columns don't compete for cache sets.
+  const int unit = width > 1 ? 1 : static_cast<int>(128 / scalar.bytes());
+  layout.column_stride = (divide_up(layout.entries, unit) | 1) * unit;
 
   const std::size_t real = width * scalar.real_bytes;
   const std::size_t columns = layout.padded_columns;
-  ByteCursor cursor(64);
+  ByteCursor cursor(width > 1 ? 64 : 128);
   cursor.take(columns * layout.column_stride * width * scalar.bytes());
   layout.states = cursor.take(columns * 2 * real);
   layout.column_values = cursor.take(columns * real);

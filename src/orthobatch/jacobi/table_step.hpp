@@ -2,6 +2,8 @@
 // rows to each thread. It finds and logs the rotations on A's rows, and replays them on V's.
 #pragma once
 
+#include "orthobatch/backend/opaque.hpp"
+#include "orthobatch/backend/prefetch.hpp"
 #include "orthobatch/jacobi/memory_store.hpp"
 #include "orthobatch/jacobi/ordering.hpp"
 #include "orthobatch/jacobi/settings.hpp"
@@ -16,9 +18,9 @@ struct TableOrder {
   static constexpr int rounds = Inner ? Block - 1 : Block;
   static constexpr int half = Block / 2;
 
-  /// Which of the two blocks' columns starts in a slot.
-  static ORTHOBATCH_INLINE constexpr int column(int slot) {
-    return Inner ? slot % Block / half * Block + slot / Block * half + slot % half : slot;
+  /// Where one of the two blocks' columns starts. It is its own inverse.
+  static ORTHOBATCH_INLINE constexpr int slot(int column) {
+    return Inner ? column % Block / half * Block + column / Block * half + column % half : column;
   }
 
   static ORTHOBATCH_INLINE constexpr int next(int slot) {
@@ -58,22 +60,20 @@ class TableStep {
     for (int first = 0; first < store_.layout.entries;) {
       const int end =
           first == 0 ? store_.rows : at_most(first + rows * thread_count(team_), store_.layout.entries);
+      ORTHOBATCH_UNROLL
+      for (int i = 0; i < rows * slots; ++i) entries_[i / slots][i % slots] = Number{};
       over_entries(first, end,
-                   [&](Number& held, const Number& stored, bool present, int) ORTHOBATCH_INLINE_LAMBDA {
-                     held = Number{};
-                     if (present) held = stored;
-                   });
+                   [](Number& held, const Number& stored, int) ORTHOBATCH_INLINE_LAMBDA { held = stored; });
+      if (first == 0) prefetch_right();
       ORTHOBATCH_KEEP_LOOP
       for (int round = 0; round < Order::rounds; ++round) {
         if (first == 0) find_rotations(round, control);
         rotate(round);
       }
       if (first == 0) store_states();
-      over_entries(first, end,
-                   [&](Number& held, Number& stored, bool present, int slot) ORTHOBATCH_INLINE_LAMBDA {
-                     const Number lifted = held * shared_.lifts[slot];
-                     if (present) stored = lifted;
-                   });
+      over_entries(first, end, [&](const Number& held, Number& stored, int slot) ORTHOBATCH_INLINE_LAMBDA {
+        stored = held * shared_.lifts[slot];
+      });
       first = end;
     }
     return control.unsettled();
@@ -81,23 +81,40 @@ class TableStep {
 
  private:
   [[nodiscard]] ORTHOBATCH_INLINE int index(int slot) const {
-    const int column = Order::column(slot);
+    const int column = Order::slot(slot);
     return (column < block ? blocks_.first : blocks_.second) * block + column % block;
   }
 
+  /// Calls `visit(held, stored, slot)` for each of this thread's entries from row `first` to `end`.
   template <class Visit>
   ORTHOBATCH_INLINE void over_entries(int first, int end, const Visit& visit) {
+    const int row = opaque(first + team_.group() * rows * team_.warp_width() + team_.lane());
+    const int stride = opaque(store_.layout.column_stride);
     ORTHOBATCH_UNROLL
-    for (int slot = 0; slot < slots; ++slot) {
-      const int own = index(slot);
-      const int limit = own < store_.columns ? end : 0;
-      Number* column = store_.column(at_most(own, store_.columns - 1));
+    for (int side = 0; side < 2; ++side) {
+      const int start = opaque((side == 0 ? blocks_.first : blocks_.second) * block);
+      std::int64_t offset = std::int64_t{start} * stride + row;
       ORTHOBATCH_UNROLL
-      for (int i = 0; i < rows; ++i) {
-        const int row = first + team_.group() * rows * team_.lanes() + i * team_.lanes() + team_.lane();
-        visit(entries_[i][slot], column[row < limit ? row : 0], row < limit, slot);
+      for (int column = 0; column < block; ++column, offset += stride) {
+        const int slot = Order::slot(side * block + column);
+        const int room = start + column < store_.columns ? end - row : 0;
+        ORTHOBATCH_UNROLL
+        for (int i = 0; i < rows; ++i) {
+          if (i * team_.warp_width() < room)
+            visit(entries_[i][slot], store_.column(0)[offset + i * team_.warp_width()], slot);
+        }
       }
     }
+  }
+
+  ORTHOBATCH_INLINE void prefetch_right() const {
+    constexpr int line = 128 / sizeof(Number);
+    const int own = index(team_.lane() % slots);
+    const int sharing = team_.warp_width() / slots;
+    ORTHOBATCH_KEEP_LOOP
+    for (int row = store_.rows + (team_.group() * sharing + team_.lane() / slots) * line;
+         row < store_.layout.entries && own < store_.columns; row += team_.groups() * sharing * line)
+      prefetch(store_.column(own) + row);
   }
 
   /// Ends with a barrier.
@@ -132,7 +149,7 @@ class TableStep {
   ORTHOBATCH_INLINE void rotate(int round) {
     Number moved[rows][slots];
     ORTHOBATCH_UNROLL
-    for (int pair = 0; pair < block; ++pair) {
+    for (int pair = block - 1; pair >= 0; --pair) {  // So that a column's next place is free.
       const Rotation<Number> rotation = shared_.log[round][pair];
       ORTHOBATCH_UNROLL
       for (int i = 0; i < rows; ++i) {

@@ -21,6 +21,10 @@ ChainSchedule measure_parts(const PassPlanner& planner, std::int64_t batch, int 
 
 }  // namespace
 
+BidiagonalTuning default_bidiagonal_tuning(ScalarKind /*scalar*/, const DeviceLimits& limits) {
+  return limits.pack_bytes > 0 ? cpu_bidiagonal_tuning : gpu_bidiagonal_tuning;
+}
+
 BidiagonalSchedule schedule_bidiagonal(const PassPlanner& planner, const BidiagonalTuning& tuning,
                                        const BidiagonalShape& shape, std::size_t max_workspace_bytes) {
   return {measure_parts(planner, shape.batch, shape.columns, max_workspace_bytes,

@@ -2,10 +2,23 @@
 #pragma once
 
 #include "orthobatch/core/bidiagonal_problem.hpp"
-#include "orthobatch/plan/bidiagonal_tuning.hpp"
 #include "orthobatch/plan/qr_schedule.hpp"
 
 namespace orthobatch::detail {
+
+/// Tests shrink these, to take every route with small matrices.
+struct BidiagonalTuning {
+  int panel;                     ///< The steps of the reduction between two products.
+  int leaf;                      ///< The largest block that divide and conquer solves within one kernel.
+  int secular_iterations = 200;  ///< A root takes about 4. At the cap, the QR iteration takes the matrix.
+  int sweeps = 30;               ///< The QR iteration's cap, for each value. It takes about 2.
+  int threads = 512;             ///< Of a GPU's panel. Few large teams keep their matrices in cache.
+  int rung = -1;                 ///< If not -1, its row of `panel_rungs`.
+  int largest_tile = 1 << 30;    ///< The most rows that it takes into registers.
+  int block_bytes = 0;           ///< The columns that it reads twice should stay in a cache of this size.
+};
+
+BidiagonalTuning default_bidiagonal_tuning(ScalarKind scalar, const DeviceLimits& limits);
 
 struct BidiagonalSchedule : ChainSchedule {
   BidiagonalTuning tuning;

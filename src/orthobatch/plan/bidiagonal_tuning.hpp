@@ -3,57 +3,62 @@
 
 #include <array>
 #include <cstddef>
+#include <span>
 
-#include "orthobatch/backend/device_limits.hpp"
-#include "orthobatch/core/scalars.hpp"
+#include "orthobatch/bidiagonal/tile_layout.hpp"
+#include "orthobatch/plan/bidiagonal_schedule.hpp"
 
 namespace orthobatch::detail {
 
-/// Tests shrink these, to take every route with small matrices.
-struct BidiagonalTuning {
-  int panel;                     ///< The steps of the reduction between two products.
-  int leaf = 32;                 ///< The largest block that divide and conquer solves within one kernel.
-  int secular_iterations = 200;  ///< A root takes about 4. At the cap, the QR iteration takes the matrix.
-  int sweeps = 30;               ///< The QR iteration's cap, for each value. It takes about 2.
-  int threads = 0;               ///< If not 0, the team of the reduction.
-  int rung = -1;                 ///< If not -1, its row of `panel_rungs`.
-  int block_bytes = 0;           ///< The columns that it reads twice should stay in a cache of this size.
-};
+inline constexpr BidiagonalTuning cpu_bidiagonal_tuning{.panel = 8, .leaf = 16, .block_bytes = 16384};
+inline constexpr BidiagonalTuning gpu_bidiagonal_tuning{.panel = 16, .leaf = 20, .block_bytes = 32768};
 
-constexpr BidiagonalTuning default_bidiagonal_tuning(ScalarKind /*scalar*/, const DeviceLimits& limits) {
-  if (limits.pack_bytes > 0) return {.panel = 8, .block_bytes = 16384};
-  return {.panel = 16, .block_bytes = 65536};
+// clang-format off
+/// The side, slots, phases and registers. The reduction takes the first that holds what is left of its matrix,
+/// until the one before does.
+inline constexpr auto float_tiles = std::to_array<TileRung>({
+    {8, 4, 4, 64}, {8, 8, 4, 128}, {16, 6, 2, 80}, {16, 8, 2, 128}, {16, 12, 4, 255}});
+inline constexpr auto eight_byte_tiles = std::to_array<TileRung>({
+    {8, 4, 4, 96}, {8, 8, 4, 255}, {16, 6, 2, 128}, {16, 8, 2, 255}});
+inline constexpr auto complex_double_tiles = std::to_array<TileRung>({
+    {8, 4, 4, 168}, {8, 6, 2, 255}, {16, 4, 1, 128}, {16, 6, 2, 255}});
+// clang-format on
+
+constexpr std::span<const TileRung> tile_rungs_of(ScalarKind scalar) {
+  if (scalar == kind_of<float>) return float_tiles;
+  if (scalar.bytes() == 8) return eight_byte_tiles;
+  return complex_double_tiles;
 }
 
-/// The lanes that share a column of the reduction, and whether its vectors lie in scratch.
+/// The lanes that share a column of a panel, whether its vectors lie in scratch, and the lines that a thread
+/// has in flight.
 struct PanelRung {
   int lanes;
   bool in_scratch;
+  int loads;
 };
 
-inline constexpr std::array panel_rungs{PanelRung{8, true}, PanelRung{32, true}, PanelRung{32, false}};
+inline constexpr std::array panel_rungs{PanelRung{8, true, 16}, PanelRung{16, true, 16},
+                                        PanelRung{32, false, 8}};
+inline constexpr PanelRung cpu_panel_rung{1, false, 4};
 
 /// The longest column that takes the first rung.
-inline constexpr int short_column_bytes = 1024;
+inline constexpr int short_column_bytes = 1536;
 
 /// The columns that a lane group multiplies at once.
 constexpr int panel_width(ScalarKind scalar, bool on_gpu) {
   return (on_gpu ? 2 : 4) / (scalar.is_complex ? 2 : 1);
 }
 
-inline constexpr int least_panel_threads = 256;
-inline constexpr int most_panel_threads = 1024;
-inline constexpr int panel_registers = 64;
+inline constexpr int most_panel_threads = 512;
+inline constexpr int panel_registers = 128;
 inline constexpr int gpu_line_bytes = 16;
 inline constexpr int cache_line_bytes = 128;
 
-/// A team of divide and conquer takes this many leaves, or one larger block.
-inline constexpr int team_leaves = 4;
+/// A team of divide and conquer takes whole blocks, and this many slots if the matrix has them.
+inline constexpr int least_merge_slots = 96;
 inline constexpr int merge_threads = 512;
 inline constexpr int merge_registers = 64;
-
-/// A matrix goes through QR first from this many times more rows than columns.
-inline constexpr double qr_first_aspect = 1.5;
 
 /// A CPU takes as many matrices at a time as keep this much workspace for each thread, and so stays in cache.
 inline constexpr std::size_t cached_workspace_bytes = std::size_t{512} * 1024;

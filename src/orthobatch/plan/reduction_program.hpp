@@ -1,9 +1,10 @@
 // The bidiagonalisation as a chain of panels and products, and the products with its factors.
 #pragma once
 
-#include <bit>
+#include <optional>
 
 #include "orthobatch/bidiagonal/panel.hpp"
+#include "orthobatch/bidiagonal/tile.hpp"
 #include "orthobatch/plan/bidiagonal_tuning.hpp"
 #include "orthobatch/plan/qr_routines.hpp"
 
@@ -13,6 +14,12 @@ template <SupportedScalar Scalar>
 struct PanelStep {
   PanelTask<Scalar> task;
   BatchReference<Scalar> vectors;  ///< For a rung that doesn't keep them in scratch.
+  int rung;
+};
+
+template <SupportedScalar Scalar>
+struct TileStep {
+  TileTask<Scalar> task;
   int rung;
 };
 
@@ -29,7 +36,8 @@ class Reduction {
       : steps_(steps),
         limits_(steps.planner.limits),
         tuning_(tuning),
-        shape_{source.rows, source.columns, at_most(tuning.panel, source.columns),
+        shape_{source.rows, source.columns,
+               tile_rung(source.rows) ? 0 : at_most(tuning.panel, source.columns),
                (limits_.pack_bytes > 0 ? limits_.pack_bytes : cache_line_bytes) / bytes},
         bordered_(steps.take(shape_.pitch(), shape_.width())) {
     steps.copy(source, bordered_.some_columns(0, source.columns));
@@ -41,15 +49,14 @@ class Reduction {
   /// diagonals undefined.
   void reduce(const Bidiagonalisation<Scalar>& results) {
     results_ = results;
-    for (int first = 0; first < shape_.columns; first += shape_.panel) {
-      reduce_panel(first);
-      const int next = first + shape_.panel;
-      if (next >= shape_.columns) return;
-      const auto from = [&](int row, int column) { return bordered_.data.from(0, row, column); };
-      steps_.multiply(shape_.rows - next, shape_.columns - next, 2 * shape_.panel,
-                      gemm_operand<const Scalar>(from(next, shape_.columns)),
-                      gemm_operand<const Scalar>(from(shape_.padded_rows(), next)),
-                      gemm_operand<Scalar>(from(next, next)), true);
+    for (int first = 0; first < shape_.columns;) {
+      if (const std::optional<int> rung = tile_rung(shape_.rows - first)) {
+        first += reduce_tile(first, *rung);
+      } else {
+        reduce_panel(first);
+        first += shape_.panel;
+        if (first < shape_.columns) add_border(first);
+      }
     }
   }
 
@@ -64,19 +71,40 @@ class Reduction {
   }
 
  private:
-  /// Teams grow until the batch fills the device, or the matrix has no more work for them.
-  [[nodiscard]] int team_threads(int first) const {
-    if (limits_.lanes == 1 || tuning_.threads > 0) return limits_.lanes == 1 ? 1 : tuning_.threads;
-    const std::int64_t filling = at_least(limits_.concurrency / 2 / steps_.batch, least_panel_threads);
-    const std::int64_t busy = std::int64_t{shape_.rows - first} * bytes;
-    const auto wanted = static_cast<unsigned>(std::min({filling, busy, std::int64_t{most_panel_threads}}));
-    return at_least(static_cast<int>(std::bit_floor(wanted)), limits_.lanes);
+  [[nodiscard]] std::optional<int> tile_rung(int rows) const {
+    const std::span<const TileRung> rungs = tile_rungs_of(kind_of<Scalar>);
+    for (int rung = 0; rung < std::ssize(rungs) && rows <= tuning_.largest_tile; ++rung) {
+      if (tile_scratch_bytes(kind_of<Scalar>, rungs[rung]) > limits_.scratch_bytes) break;
+      if (rows <= rungs[rung].order()) return rung;
+    }
+    return std::nullopt;
+  }
+
+  /// Returns how many steps it takes.
+  int reduce_tile(int first, int variant) {
+    const std::span<const TileRung> rungs = tile_rungs_of(kind_of<Scalar>);
+    const TileRung& rung = rungs[variant];
+    const Matrices rest = matrix().block(first, first, shape_.rows - first, shape_.columns - first);
+    const int steps = at_most(rest.columns, rest.rows - (variant > 0 ? rungs[variant - 1].order() : 0));
+    steps_.launch(TileStep<Scalar>{{rest, first, steps, results_}, variant},
+                  {static_cast<int>(steps_.batch), rung.side, rung.side,
+                   static_cast<int>(tile_scratch_bytes(kind_of<Scalar>, rung))});
+    return steps;
+  }
+
+  /// A += P R, from this row and column on.
+  void add_border(int first) {
+    const auto from = [&](int row, int column) { return bordered_.data.from(0, row, column); };
+    steps_.multiply(shape_.rows - first, shape_.columns - first, 2 * shape_.panel,
+                    gemm_operand<const Scalar>(from(first, shape_.columns)),
+                    gemm_operand<const Scalar>(from(shape_.padded_rows(), first)),
+                    gemm_operand<Scalar>(from(first, first)), true);
   }
 
   void reduce_panel(int first) {
     const Scope scope(steps_);
     const bool on_gpu = limits_.lanes > 1;
-    const int threads = team_threads(first);
+    const int threads = on_gpu ? tuning_.threads : 1;
     const std::int64_t column_bytes = std::int64_t{shape_.rows - first} * bytes;
     const auto layout_of = [&](int rung) {
       const int round = panel_width(kind_of<Scalar>, on_gpu) * at_least(threads / panel_rungs[rung].lanes, 1);

@@ -1,6 +1,8 @@
 // The solvers of a real matrix of two diagonals, as chains of kernels.
 #pragma once
 
+#include <bit>
+
 #include "orthobatch/bidiagonal/bisection.hpp"
 #include "orthobatch/bidiagonal/merge.hpp"
 #include "orthobatch/bidiagonal/qr_iteration.hpp"
@@ -100,7 +102,8 @@ class SpectrumSolver {
     const int leaf_levels = at_least(levels_of(leaf), 1);
     swap_for(leaf_levels + levels_of(leaves));
     for (task.size = leaf; task.size <= padded; task.size *= 2) {
-      task.span = at_least(task.size, leaf * at_most(leaves, team_leaves));
+      task.span = task.size;
+      while (task.span < at_most(least_merge_slots, padded)) task.span *= 2;
       const int lanes = steps_.planner.limits.lanes;
       steps_.launch(MergeStep<form, Real>{task},
                     {static_cast<int>(steps_.batch * (padded / task.span)),

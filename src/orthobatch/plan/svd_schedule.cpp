@@ -207,10 +207,7 @@ SvdSchedule schedule_svd(ScalarKind scalar, const SvdShape& shape, const DeviceL
   const SvdSchedule direct = direct_schedule(scalar, shape, limits, max_workspace_bytes);
   const bool on_chip = direct.workspace_bytes == 0;
   const bool narrow = shape.columns <= most_reduced_columns;
-  if (method == SvdMethod::Auto) {
-    const bool stays = direct.route == SvdRoute::RegisterJacobi && shape.columns <= most_register_columns;
-    method = narrow || stays ? SvdMethod::Jacobi : SvdMethod::DivideAndConquer;
-  }
+  if (method == SvdMethod::Auto) method = narrow ? SvdMethod::Jacobi : SvdMethod::DivideAndConquer;
   const bool qr_first = shape.rows >= qr_first_aspect * shape.columns;
   if (method != SvdMethod::Jacobi || (!narrow && !on_chip && qr_first)) {
     return large_schedule(planner, {method, qr_first, default_bidiagonal_tuning(scalar, limits)}, shape,

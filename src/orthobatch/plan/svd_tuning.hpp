@@ -118,11 +118,11 @@ inline constexpr int most_reduced_columns = 64;
 inline constexpr int least_reduced_columns = 8;
 inline constexpr int reduced_aspect = 3;
 
-/// `Auto` keeps a matrix of up to this many columns in registers, where they hold it.
-inline constexpr int most_register_columns = 80;
+/// Any other matrix goes through QR first from this many times more rows than columns.
+inline constexpr double qr_first_aspect = 1.5;
 
 /// The blocked kernel's columns to a block and rows to a thread. A shape takes the first that holds it.
-inline constexpr auto float_tables = std::to_array<TableRung>({{16, 4}});
+inline constexpr auto float_tables = std::to_array<TableRung>({{16, 3}, {16, 4}});
 inline constexpr auto eight_byte_tables = std::to_array<TableRung>({{16, 2}, {8, 4}});
 inline constexpr auto complex_double_tables = std::to_array<TableRung>({{16, 1}, {8, 2}, {4, 4}});
 
@@ -140,7 +140,7 @@ inline constexpr int blocked_sweeps = 40;
 
 /// The whole-team kernel.
 inline constexpr int team_block = 2;
-inline constexpr int team_threads = 256;
+inline constexpr int team_threads = 512;
 inline constexpr int team_registers = 128;
 
 }  // namespace orthobatch::detail
