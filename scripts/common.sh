@@ -28,7 +28,7 @@ build_targets() {
     libopenblas-dev liblapacke-dev libstb-dev)
   build=$root/build/$preset
   if [ -z "${Kokkos_ROOT:-}" ]; then
-    packages+=(libtrilinos-kokkos-dev)
+    packages+=(libtrilinos-kokkos-dev libtrilinos-kokkos-kernels-dev)
   elif [ -d "$Kokkos_ROOT" ]; then
     Kokkos_ROOT=$(realpath "$Kokkos_ROOT")
     if grep -qsx '#define KOKKOS_ENABLE_HIP' "$Kokkos_ROOT"/include/{,*/}KokkosCore_config.h; then preset=hip; fi
