@@ -4,8 +4,10 @@ add_library(orthobatch
   orthobatch/arguments/cluster_checks.cpp
   orthobatch/arguments/overlap.cpp
   orthobatch/arguments/qr_checks.cpp
+  orthobatch/arguments/solve_checks.cpp
   orthobatch/arguments/svd_checks.cpp
   orthobatch/plan/bidiagonal_schedule.cpp
+  orthobatch/plan/each_schedule.cpp
   orthobatch/plan/pass_planner.cpp
   orthobatch/plan/qr_schedule.cpp
   orthobatch/plan/svd_schedule.cpp)
@@ -27,7 +29,7 @@ foreach(space IN LISTS spaces)
   add_instance(backend/gemm gemm_${space})
   add_instance(batched/limits limits_${space})
   foreach(scalar IN LISTS ORTHOBATCH_SCALARS)
-    foreach(family svd qr bidiagonal)
+    foreach(family svd qr bidiagonal each)
       add_instance(batched/${family} ${family}_${space}_${scalar})
     endforeach()
   endforeach()

@@ -22,8 +22,8 @@ void bidiagonal_once(BidiagonalRoutine routine, std::string_view name, const Exe
 }
 
 template <class Exec, class D, class... Others>
-void solve_once(BidiagonalRoutine routine, std::string_view name, const Exec& exec, const D& d,
-                const Others&... others) {
+void diagonals_once(BidiagonalRoutine routine, std::string_view name, const Exec& exec, const D& d,
+                    const Others&... others) {
   if constexpr (valid_diagonal_views<Exec, D, Others...>())
     bidiagonal_once<ScalarOf<D>>(routine, name, exec, describe_diagonals(routine, d, others...));
 }
@@ -52,7 +52,7 @@ void gebrd(const Exec& exec, const A& a, const D& d, const E& e, const TauQ& tau
 template <class Exec, class D, class E, class W, class Z = None, class StatusView = None>
 void stedc(const Exec& exec, const D& d, const E& e, const W& w, const Z& z = {},
            const StatusView& status = {}) {
-  detail::solve_once(detail::BidiagonalRoutine::Stedc, "stedc", exec, d, e, none, w, z, status);
+  detail::diagonals_once(detail::BidiagonalRoutine::Stedc, "stedc", exec, d, e, none, w, z, status);
 }
 
 /// B(b) = U(b) diag(S(b)) Vh(b) for an upper bidiagonal B, by divide and conquer. d and e are only read.
@@ -60,14 +60,14 @@ void stedc(const Exec& exec, const D& d, const E& e, const W& w, const Z& z = {}
 template <class Exec, class D, class E, class U, class S, class Vh, class StatusView = None>
 void bdsdc(const Exec& exec, const D& d, const E& e, const U& u, const S& s, const Vh& vh,
            const StatusView& status = {}) {
-  detail::solve_once(detail::BidiagonalRoutine::Bdsdc, "bdsdc", exec, d, e, u, s, vh, status);
+  detail::diagonals_once(detail::BidiagonalRoutine::Bdsdc, "bdsdc", exec, d, e, u, s, vh, status);
 }
 
 /// The same by QR iteration. It is slower, and finds even the tiniest values to relative accuracy.
 template <class Exec, class D, class E, class U, class S, class Vh, class StatusView = None>
 void bdsqr(const Exec& exec, const D& d, const E& e, const U& u, const S& s, const Vh& vh,
            const StatusView& status = {}) {
-  detail::solve_once(detail::BidiagonalRoutine::Bdsqr, "bdsqr", exec, d, e, u, s, vh, status);
+  detail::diagonals_once(detail::BidiagonalRoutine::Bdsqr, "bdsqr", exec, d, e, u, s, vh, status);
 }
 
 }  // namespace orthobatch

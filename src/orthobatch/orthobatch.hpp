@@ -5,5 +5,8 @@
 #include "orthobatch/cluster.hpp"
 #include "orthobatch/qr.hpp"
 #include "orthobatch/qr_plan.hpp"
+#include "orthobatch/serial.hpp"
+#include "orthobatch/solve.hpp"
 #include "orthobatch/svd.hpp"
 #include "orthobatch/svd_plan.hpp"
+#include "orthobatch/team.hpp"

@@ -1,12 +1,15 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string>
 
 #include "orthobatch/arguments/checks.hpp"
-#include "orthobatch/arguments/views.hpp"
+#include "orthobatch/arguments/solve_checks.hpp"
+#include "orthobatch/batched/each_launch.hpp"
+#include "orthobatch/varying.hpp"
 
 namespace orthobatch {
 
@@ -49,10 +52,27 @@ class Planned {
  protected:
   explicit Planned(std::string_view name) : name_(name) {}
 
+  /// Prepares the kernel that takes each matrix on its own. It comes before `reserve`, which makes room for
+  /// it.
+  void plan_each(const Exec& exec, const EachShape& shape, std::size_t max_workspace_bytes) {
+    each_shape_ = shape;
+    each_ = schedule_each(kind_of<Scalar>, shape, device_limits(exec), max_workspace_bytes);
+    prepare_each<Scalar>(exec, *each_);
+  }
+
+  [[nodiscard]] SolveRoute each_route() const { return each_.value_or(EachSchedule{}).route; }
+
+  /// All but `shapes` have been checked.
+  void enqueue_each(const Exec& exec, const EachArguments& arguments, const EachOptions& options) const {
+    if (!each_) refuse(name_, "the batch is varying, but the plan was built without options.varying");
+    check_shapes(name_, each_shape_.routine, arguments, describe_workspace());
+    launch_each(exec, *each_, each_shape_, canonical_arrays<Scalar>(arguments), options, workspace());
+  }
+
   void reserve(const Exec& exec, std::size_t scratch_bytes, std::size_t workspace_bytes,
                Workspace ownership) {
-    scratch_bytes_ = scratch_bytes;
-    bytes_ = workspace_bytes;
+    scratch_bytes_ = std::max(scratch_bytes, each_ ? each_->scratch_bytes : 0);
+    bytes_ = std::max(workspace_bytes, each_ ? each_->workspace_bytes : 0);
     if (bytes_ == 0 || ownership == Workspace::Borrowed) return;
     owned_ = Bytes(
         Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string("orthobatch::workspace")), bytes_);
@@ -81,6 +101,8 @@ class Planned {
   using Bytes = Kokkos::View<char*, typename Exec::memory_space>;
 
   std::string_view name_;
+  EachShape each_shape_;
+  std::optional<EachSchedule> each_;
   std::size_t scratch_bytes_ = 0;
   std::size_t bytes_ = 0;
   Bytes owned_;

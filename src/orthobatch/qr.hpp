@@ -14,10 +14,10 @@ namespace detail {
 template <QrRoutine routine, class Exec, class Input, class... Others>
 void qr_once(std::string_view name, const Exec& exec, Side side, Op op, const Input& input,
              const Others&... others) {
-  if constexpr (valid_qr_views<routine, Exec, Input, Others...>()) {
-    const PlannedQr<routine, ScalarOf<Input>, Exec> planned(
-        name, exec, infer_request(routine, describe_qr<routine>(input, others...), side, op), {},
-        Workspace::Owned);
+  if constexpr (valid_qr_views<routine, Exec, MatricesOf<Input>, Others...>()) {
+    const PlannedQr<routine, ScalarOf<MatricesOf<Input>>, Exec> planned(
+        name, exec, infer_request(routine, describe_qr<routine>(matrices_of(input), others...), side, op),
+        {.varying = describe_shapes<Exec>(input).given}, Workspace::Owned);
     planned.enqueue(exec, input, others...);
     if (planned.workspace_bytes() > 0) exec.fence();
   }

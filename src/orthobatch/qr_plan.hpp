@@ -24,6 +24,7 @@ class PlannedQr : public Planned<Scalar, Exec> {
         shape_(check_request(name, request)),
         schedule_(schedule_qr(default_planner(kind_of<Scalar>, device_limits(exec)), shape_,
                               options.max_workspace_bytes)) {
+    if (options.varying) this->plan_each(exec, each_shape(shape_), options.max_workspace_bytes);
     this->reserve(exec, schedule_.scratch_bytes, schedule_.workspace_bytes, ownership);
     prepare_qr<Scalar>(exec);
   }
@@ -33,11 +34,14 @@ class PlannedQr : public Planned<Scalar, Exec> {
   /// Takes every argument of the family, with `none` for those that the routine lacks.
   template <class Input, class... Others>
   void enqueue(const Exec& exec, const Input& input, const Others&... others) const {
-    if constexpr (valid_qr_views<routine, Exec, Input, Others...>()) {
-      static_assert(std::same_as<ScalarOf<Input>, Scalar>,
+    if constexpr (valid_qr_views<routine, Exec, MatricesOf<Input>, Others...>()) {
+      static_assert(std::same_as<ScalarOf<MatricesOf<Input>>, Scalar>,
                     "orthobatch: the matrices must hold the plan's Scalar.");
-      const QrArguments arguments = describe_qr<routine>(input, others...);
+      const QrArguments arguments = describe_qr<routine>(matrices_of(input), others...);
       check_arguments(this->name(), request_, arguments, this->describe_workspace());
+      if (const Array shapes = describe_shapes<Exec>(input); shapes.given)
+        return this->enqueue_each(exec, each_arguments(request_, arguments, shapes),
+                                  {.side = request_.side, .op = request_.op});
       launch_qr(exec, schedule_, shape_, canonical_arrays<Scalar>(request_, arguments), this->workspace());
     }
   }

@@ -8,12 +8,14 @@ namespace detail {
 
 template <class Exec, class A, class U, class S, class Vh, class StatusView>
 void svd_once(std::string_view routine, const Exec& exec, const A& a, const U& u, const S& s, const Vh& vh,
-              const StatusView& status, const SvdOptions& options) {
-  if constexpr (valid_svd_views<Exec, A, U, S, Vh, StatusView>()) {
-    const SvdArguments arguments = describe_svd(a, u, s, vh, status);
-    const PlannedSvd<ScalarOf<A>, Exec> planned(routine, exec, infer_request(routine, arguments, options),
-                                                Workspace::Owned);
-    planned.enqueue(exec, arguments);
+              const StatusView& status, SvdOptions options) {
+  if constexpr (valid_svd_views<Exec, MatricesOf<A>, U, S, Vh, StatusView>()) {
+    const SvdArguments arguments = describe_svd(matrices_of(a), u, s, vh, status);
+    const Array shapes = describe_shapes<Exec>(a);
+    options.varying = shapes.given;
+    const PlannedSvd<ScalarOf<MatricesOf<A>>, Exec> planned(
+        routine, exec, infer_request(routine, arguments, options), Workspace::Owned);
+    planned.enqueue(exec, arguments, shapes);
     if (planned.workspace_bytes() > 0) exec.fence();
   }
 }

@@ -14,11 +14,17 @@ class PlannedSvd : public Planned<Scalar, Exec> {
  public:
   PlannedSvd(std::string_view name, const Exec& exec, const SvdRequest& request, Workspace ownership)
       : Planned<Scalar, Exec>(name),
-        request_((check_request(name, request), request)),
+        request_((check_request(name, request, kind_of<Scalar>), request)),
         shape_(canonical_shape(request.batch, static_cast<int>(request.rows),
                                static_cast<int>(request.columns), request.left, request.right)),
         schedule_(schedule_svd(kind_of<Scalar>, shape_, device_limits(exec),
                                request.options.max_workspace_bytes, request.options.method)) {
+    if (request.options.varying || request.options.proper) {
+      this->plan_each(
+          exec,
+          {EachRoutine::Svd, shape_.batch, static_cast<int>(request.rows), static_cast<int>(request.columns)},
+          request.options.max_workspace_bytes);
+    }
     this->reserve(exec,
                   std::max(schedule_.scratch_bytes, schedule_.chain ? schedule_.chain->scratch_bytes : 0),
                   schedule_.workspace_bytes, ownership);
@@ -27,8 +33,14 @@ class PlannedSvd : public Planned<Scalar, Exec> {
 
   [[nodiscard]] SvdRoute route() const { return schedule_.whole_route(); }
 
-  void enqueue(const Exec& exec, const SvdArguments& arguments) const {
+  void enqueue(const Exec& exec, const SvdArguments& arguments, const Array& shapes) const {
     check_arguments(this->name(), request_, arguments, this->describe_workspace());
+    if (shapes.given || request_.options.proper) {
+      const auto& [a, u, s, vh, status] = arguments;
+      return this->enqueue_each(
+          exec, {.a = a, .shapes = shapes, .first = u, .second = vh, .status = status, .values = s},
+          {.svd = request_.options});
+    }
     launch_svd(exec, schedule_, shape_, canonical_arrays<Scalar>(arguments), request_.options,
                this->workspace());
   }
@@ -64,10 +76,11 @@ class SvdPlan : public detail::PlannedSvd<Scalar, Exec> {
   template <class A, class U, class S, class Vh, class StatusView = None>
   void run(const Exec& exec, const A& a, const U& u, const S& s, const Vh& vh,
            const StatusView& status = {}) const {
-    if constexpr (detail::valid_svd_views<Exec, A, U, S, Vh, StatusView>()) {
-      static_assert(std::same_as<detail::ScalarOf<A>, Scalar>,
+    if constexpr (detail::valid_svd_views<Exec, detail::MatricesOf<A>, U, S, Vh, StatusView>()) {
+      static_assert(std::same_as<detail::ScalarOf<detail::MatricesOf<A>>, Scalar>,
                     "orthobatch::SvdPlan: A must hold the plan's Scalar.");
-      this->enqueue(exec, detail::describe_svd(a, u, s, vh, status));
+      this->enqueue(exec, detail::describe_svd(detail::matrices_of(a), u, s, vh, status),
+                    detail::describe_shapes<Exec>(a));
     }
   }
 };

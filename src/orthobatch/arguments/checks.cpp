@@ -80,6 +80,14 @@ void require_input(std::string_view routine, const Array& input, const Array::Ex
   require_extents(routine, input, rule, planned);
 }
 
+void require_proper(std::string_view routine, bool proper, ScalarKind scalar, std::int64_t rows,
+                    std::int64_t columns) {
+  if (!proper || (rows == columns && !scalar.is_complex)) return;
+  refuse(routine, "options.proper needs a real, square A, but it is " +
+                      std::string(scalar.is_complex ? "complex and " : "") + std::to_string(rows) + " x " +
+                      std::to_string(columns));
+}
+
 void require_presence(std::string_view routine, const Array& factor, bool planned) {
   if (factor.given == planned) return;
   refuse(routine,

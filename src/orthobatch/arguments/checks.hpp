@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "orthobatch/arguments/array.hpp"
+#include "orthobatch/core/scalars.hpp"
 
 namespace orthobatch::detail {
 
@@ -26,6 +27,9 @@ void require_sizes(std::string_view routine, std::int64_t batch, std::int64_t ro
 
 void require_input(std::string_view routine, const Array& input, const Array::Extents& planned,
                    std::string_view rule = "m, n");
+
+void require_proper(std::string_view routine, bool proper, ScalarKind scalar, std::int64_t rows,
+                    std::int64_t columns);
 
 /// Vectors are given exactly if the plan has a job for them.
 void require_presence(std::string_view routine, const Array& factor, bool planned);

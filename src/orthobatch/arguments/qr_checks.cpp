@@ -90,4 +90,21 @@ void check_arguments(std::string_view routine, const QrRequest& request, const Q
   }
 }
 
+EachShape each_shape(const QrShape& shape) {
+  constexpr std::array routines{EachRoutine::Qr, EachRoutine::FormQ, EachRoutine::ApplyQ,
+                                EachRoutine::Orthonormalize};
+  return {routines.at(static_cast<std::size_t>(shape.routine)), shape.batch, shape.rows, shape.columns,
+          shape.output_columns};
+}
+
+EachArguments each_arguments(const QrRequest& request, const QrArguments& arguments, const Array& shapes) {
+  Array first = arguments.output;
+  if (vectors_are_rows(request.side, first)) {
+    std::swap(first.extents[1], first.extents[2]);
+    std::swap(first.strides[1], first.strides[2]);
+  }
+  return {arguments.input, shapes, first,
+          request.routine == QrRoutine::Orthonormalize ? arguments.r : arguments.tau, arguments.status};
+}
+
 }  // namespace orthobatch::detail

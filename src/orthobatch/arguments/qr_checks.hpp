@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "orthobatch/arguments/array.hpp"
+#include "orthobatch/arguments/solve_checks.hpp"
 #include "orthobatch/core/qr_problem.hpp"
 
 namespace orthobatch::detail {
@@ -35,6 +35,10 @@ QrShape check_request(std::string_view routine, const QrRequest& request);
 
 void check_arguments(std::string_view routine, const QrRequest& request, const QrArguments& arguments,
                      const Array& workspace);
+
+/// The same call for the kernel that takes each matrix on its own.
+EachShape each_shape(const QrShape& shape);
+EachArguments each_arguments(const QrRequest& request, const QrArguments& arguments, const Array& shapes);
 
 /// Whether C's rows are its vectors. A C that is one vector has only one index, from either side.
 inline bool vectors_are_rows(Side side, const Array& c) {

@@ -26,7 +26,7 @@ SvdVectors infer_job(std::string_view routine, const Array& factor, std::string_
 
 }  // namespace
 
-void check_request(std::string_view routine, const SvdRequest& request) {
+void check_request(std::string_view routine, const SvdRequest& request, ScalarKind scalar) {
   require_sizes(routine, request.batch, request.rows, request.columns);
   require_job(routine, "the job for U", request.left);
   require_job(routine, "the job for Vh", request.right);
@@ -35,6 +35,7 @@ void check_request(std::string_view routine, const SvdRequest& request) {
   require_option(routine, options.method >= SvdMethod::Auto && options.method <= SvdMethod::BidiagonalQr,
                  "options.method", static_cast<int>(options.method),
                  "Auto, Jacobi, DivideAndConquer or BidiagonalQr");
+  require_proper(routine, options.proper, scalar, request.rows, request.columns);
   require_option(routine, options.tolerance >= 0 && options.tolerance < 1, "options.tolerance",
                  options.tolerance, "at least 0 and below 1");
   require_option(routine, options.max_sweeps >= 0, "options.max_sweeps", options.max_sweeps, "at least 0");

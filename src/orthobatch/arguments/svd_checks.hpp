@@ -27,7 +27,7 @@ struct SvdArguments {
 };
 
 /// Checks the sizes against the limits, and the options against their ranges.
-void check_request(std::string_view routine, const SvdRequest& request);
+void check_request(std::string_view routine, const SvdRequest& request, ScalarKind scalar);
 
 /// The request whose jobs are those that the extents of U and Vh choose.
 SvdRequest infer_request(std::string_view routine, const SvdArguments& arguments, const SvdOptions& options);

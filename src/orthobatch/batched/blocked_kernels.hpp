@@ -27,11 +27,11 @@ struct BlockedPart {
   std::byte* workspace;
   std::int64_t first_matrix;
 
-  [[nodiscard]] ORTHOBATCH_INLINE std::byte* memory(int matrix) const {
-    return workspace + matrix * layout.bytes;
+  [[nodiscard]] ORTHOBATCH_INLINE ByteMemory memory(int matrix) const {
+    return {workspace + matrix * layout.bytes};
   }
   [[nodiscard]] ORTHOBATCH_INLINE Checkpoint<RealOf<Scalar>>& checkpoint(int matrix) const {
-    return *reinterpret_cast<Checkpoint<RealOf<Scalar>>*>(memory(matrix) + layout.checkpoint);
+    return *memory(matrix).template at<Checkpoint<RealOf<Scalar>>>(layout.checkpoint);
   }
 };
 
@@ -46,7 +46,10 @@ struct StageKernel {
     const MemoryJacobi<Scalar, Real, team_block, Team> jacobi(
         part.problem, part.layout, team, part.memory(matrix), part.first_matrix + matrix);
     Checkpoint<Real> own = stage == Stage::Start ? Checkpoint<Real>{jacobi.start()} : part.checkpoint(matrix);
-    if (stage == Stage::Finish) return jacobi.finish(own.scale, own.progress);
+    if (stage == Stage::Finish) {
+      jacobi.finish(own.scale, own.progress);
+      return;
+    }
     if (stage == Stage::AfterSweep) {
       if (!own.progress.running) return;
       ++own.progress.sweeps;

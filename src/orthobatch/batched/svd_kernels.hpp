@@ -47,7 +47,7 @@ struct PackedKernel {
     with_stack_memory(layout.bytes, [&](std::byte* memory) {
       using Real = Pack<RealOf<Scalar>>;
       const std::int64_t first_matrix = std::int64_t{team_index} * RealTraits<Real>::width;
-      MemoryJacobi<Scalar, Real, block, SoloTeam>(problem, layout, team, memory, first_matrix).run();
+      MemoryJacobi<Scalar, Real, block, SoloTeam>(problem, layout, team, {memory}, first_matrix).run();
     });
   }
 
@@ -67,7 +67,7 @@ struct TeamKernel {
   ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* /*scratch*/) const {
     std::byte* memory = workspace + team_index * layout.bytes;
     for (std::int64_t matrix = team_index; matrix < problem.shape.batch; matrix += teams) {
-      MemoryJacobi<Scalar, RealOf<Scalar>, team_block, Team>(problem, layout, team, memory, matrix).run();
+      MemoryJacobi<Scalar, RealOf<Scalar>, team_block, Team>(problem, layout, team, {memory}, matrix).run();
     }
   }
 
@@ -81,7 +81,8 @@ struct TeamKernel {
 template <SupportedScalar Scalar, class Launcher>
 void run_jacobi(const Launcher& launcher, const SvdSchedule& schedule, const SvdShape& shape,
                 const SvdArrays<Scalar>& arrays, const SvdOptions& options, std::byte* workspace) {
-  const JacobiProblem<Scalar> problem{shape, arrays, jacobi_settings<RealOf<Scalar>>(shape, options)};
+  const JacobiProblem<Scalar> problem{shape, arrays, jacobi_settings<RealOf<Scalar>>(shape, options),
+                                      arrays.status.wanted()};
   const auto teams = static_cast<int>(at_most(divide_up(shape.batch, schedule.matrices), schedule.teams));
   const LaunchShape launch{teams, schedule.groups, schedule.lanes, static_cast<int>(schedule.scratch_bytes)};
   if (schedule.route == SvdRoute::TeamJacobi) {

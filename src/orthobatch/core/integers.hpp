@@ -2,7 +2,6 @@
 
 #include <concepts>
 #include <type_traits>
-#include <utility>
 
 #include "orthobatch/backend/macros.hpp"
 
@@ -34,12 +33,14 @@ ORTHOBATCH_INLINE constexpr Integer at_least(Integer count, std::type_identity_t
 /// Hands out aligned offsets into a block of scratch or workspace.
 class ByteCursor {
  public:
-  explicit constexpr ByteCursor(std::size_t alignment) : alignment_(alignment) {}
+  ORTHOBATCH_INLINE explicit constexpr ByteCursor(std::size_t alignment) : alignment_(alignment) {}
 
-  constexpr std::size_t take(std::size_t bytes) {
-    return std::exchange(end_, end_ + round_up(bytes, alignment_));
+  ORTHOBATCH_INLINE constexpr std::size_t take(std::size_t bytes) {
+    const std::size_t offset = end_;
+    end_ += round_up(bytes, alignment_);
+    return offset;
   }
-  [[nodiscard]] constexpr std::size_t end() const { return end_; }
+  [[nodiscard]] ORTHOBATCH_INLINE constexpr std::size_t end() const { return end_; }
 
  private:
   std::size_t alignment_;

@@ -14,6 +14,7 @@ namespace orthobatch {
 struct QrOptions {
   /// A batch whose workspace would be larger is worked through in parts. One matrix's is always granted.
   std::size_t max_workspace_bytes = default_max_workspace_bytes;
+  bool varying = false;  ///< Lets a plan take `varying` batches.
 };
 
 namespace detail {

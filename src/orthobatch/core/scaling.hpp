@@ -1,8 +1,6 @@
 // Exact scaling by powers of two, which keeps squares of entries in range.
 #pragma once
 
-#include <bit>
-#include <cmath>
 #include <cstdint>
 
 #include "orthobatch/core/number.hpp"
@@ -24,10 +22,13 @@ inline constexpr int headroom_bits = sizeof(Float) == 4 ? 30 : 100;
 /// Where a matrix's largest entry is put: as high as the headroom allows. That leaves the most room for small
 /// columns, whatever the largest one is.
 template <std::floating_point Float>
-Float scaling_target(int rows, int columns) {
-  const auto parts = 2 * static_cast<std::uint64_t>(rows) * static_cast<std::uint64_t>(columns);
-  const int headroom = headroom_bits<Float> + static_cast<int>(std::bit_width(parts));
-  return std::ldexp(Float{1}, (Limits<Float>::exponent_bias + 1 - headroom) / 2 - 1);
+ORTHOBATCH_INLINE Float scaling_target(int rows, int columns) {
+  using Bits = typename Limits<Float>::Bits;
+  constexpr int bias = Limits<Float>::exponent_bias;
+  const float parts = 2 * static_cast<float>(rows) * static_cast<float>(columns);
+  const int headroom = headroom_bits<Float> + static_cast<int>(cast_bits<std::uint32_t>(parts) >> 23U) - 126;
+  return cast_bits<Float>(static_cast<Bits>((bias + 1 - headroom) / 2 - 1 + bias)
+                          << Limits<Float>::mantissa_bits);
 }
 
 template <class Real>

@@ -27,8 +27,11 @@ struct SvdOptions {
   int max_sweeps = 0;
   /// The vectors of values up to `zero_multiplier` eps S(0) are replaced by a fresh orthonormal completion.
   double zero_multiplier = 0;
+  /// For a real, square A: makes det U = det V = +1, and gives the last value the sign of det A.
+  bool proper = false;
   /// A batch whose workspace would be larger is worked through in parts. One matrix's is always granted.
   std::size_t max_workspace_bytes = default_max_workspace_bytes;
+  bool varying = false;  ///< Lets a plan take `varying` batches.
 };
 
 namespace detail {

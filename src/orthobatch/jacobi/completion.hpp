@@ -1,13 +1,14 @@
 // Completes orthonormal columns in memory to a larger orthonormal set, by Gram-Schmidt twice on unit vectors.
 #pragma once
 
+#include "orthobatch/core/memory.hpp"
 #include "orthobatch/core/reductions.hpp"
 #include "orthobatch/core/references.hpp"
 
 namespace orthobatch::detail {
 
 /// One matrix's basis, and the threads that share it. A team may hold several.
-template <SupportedScalar Scalar>
+template <SupportedScalar Scalar, class Memory = ByteMemory>
 struct Completion {
   using Number = NumberOf<Scalar>;
   using Real = RealOf<Scalar>;
@@ -18,9 +19,9 @@ struct Completion {
   int columns;  ///< All columns from `given` on are built.
   int thread;
   int threads;
-  const bool* missing;
-  Number* products;   ///< Work: one for each column.
-  Real* row_weights;  ///< Work: one for each row.
+  PointerIn<Memory, bool> missing;
+  PointerIn<Memory, Number> products;   ///< Work: one for each column.
+  PointerIn<Memory, Real> row_weights;  ///< Work: one for each row.
 
   /// Called by the whole team, after a barrier; it ends with one. The threads of a slot without a matrix pass
   /// `present` false. A `blank` matrix only gets NaN in its further columns.

@@ -8,26 +8,28 @@
 
 namespace orthobatch::detail {
 
-template <SupportedScalar Scalar, class Real, int Block, LaneTeam Team>
+template <SupportedScalar Scalar, class Real, int Block, LaneTeam Team, class Memory = ByteMemory>
 class MemoryJacobi {
   using Number = NumberOf<Scalar, Real>;
+  using Column = PointerIn<Memory, Number>;
   using Float = RealOf<Scalar>;
   static constexpr int width = RealTraits<Real>::width;
 
  public:
   /// `memory` holds `layout.bytes`, and is aligned for a `Real`.
   ORTHOBATCH_INLINE MemoryJacobi(const JacobiProblem<Scalar>& problem, const MemoryLayout& layout,
-                                 const Team& team, std::byte* memory, std::int64_t first_matrix)
+                                 const Team& team, Memory memory, std::int64_t first_matrix)
       : problem_(problem),
         shape_(problem.shape),
         store_{team, layout, memory, shape_.rows, shape_.columns},
         first_matrix_(first_matrix),
         matrices_(static_cast<int>(at_most(shape_.batch - first_matrix, width))) {}
 
-  /// Called by the whole team. Ends with a barrier, so the memory can take the next matrix.
-  ORTHOBATCH_INLINE void run() const {
+  /// Called by the whole team. Ends with a barrier, so the memory can take the next matrix. Returns the first
+  /// matrix's status.
+  ORTHOBATCH_INLINE Status run() const {
     SweepProgress<Real> progress;
-    finish(start(), progress);
+    return finish(start(), progress);
   }
 
   ORTHOBATCH_INLINE MatrixScale<Real> start() const {
@@ -35,12 +37,12 @@ class MemoryJacobi {
     return scale_and_start();
   }
 
-  ORTHOBATCH_INLINE MemorySweeps<Number, Block, Team> sweeps(SweepProgress<Real>& progress) const {
+  ORTHOBATCH_INLINE MemorySweeps<Number, Block, Team, Memory> sweeps(SweepProgress<Real>& progress) const {
     return {store_, problem_.settings, progress};
   }
 
   /// Makes the sweeps that are still needed, and writes the results.
-  ORTHOBATCH_INLINE void finish(const MatrixScale<Real>& scale, SweepProgress<Real>& progress) const {
+  ORTHOBATCH_INLINE Status finish(const MatrixScale<Real>& scale, SweepProgress<Real>& progress) const {
     sweeps(progress).run();
     finish_columns();
     const MatrixResult<Real> outcome(problem_, scale, progress.active, store_.largest_column_value());
@@ -55,13 +57,17 @@ class MemoryJacobi {
       if (reports) problem_.arrays.status[first_matrix_ + matrix](0, 0) = outcome.status(matrix);
       if (incomplete) complete(matrix, outcome.blank(matrix));
     }
+    return outcome.status();
   }
 
  private:
-  [[nodiscard]] ORTHOBATCH_INLINE ColumnResult<Real>& result(int index) const {
-    return store_.template at<ColumnResult<Real>>(store_.layout.results)[index];
+  [[nodiscard]] ORTHOBATCH_INLINE Real& result_part(int index, int part) const {
+    return store_.template at<Real>(store_.layout.results)[3 * index + part];
   }
-  [[nodiscard]] ORTHOBATCH_INLINE bool* missing(int matrix) const {
+  [[nodiscard]] ORTHOBATCH_INLINE ColumnResult<Real> result(int index) const {
+    return {result_part(index, 0), result_part(index, 1), result_part(index, 2)};
+  }
+  [[nodiscard]] ORTHOBATCH_INLINE PointerIn<Memory, bool> missing(int matrix) const {
     return store_.template at<bool>(store_.layout.missing) + matrix * shape_.columns;
   }
 
@@ -69,7 +75,7 @@ class MemoryJacobi {
   ORTHOBATCH_INLINE void load() const {
     const BatchReference<const Scalar> input = problem_.arrays.input;
     store_.for_columns(shape_.columns, [&](int index) ORTHOBATCH_INLINE_LAMBDA {
-      Number* column = store_.column(index);
+      const Column column = store_.column(index);
       if (matrices_ < width)
         store_.for_rows(shape_.rows, [&](int row) { column[row] = from_real<Number>(0); });
       for (int matrix = 0; matrix < matrices_; ++matrix) {
@@ -82,27 +88,27 @@ class MemoryJacobi {
   /// Scales A, starts V as the identity, and zeroes the padding columns.
   ORTHOBATCH_INLINE MatrixScale<Real> scale_and_start() const {
     store_.for_columns(shape_.columns, [&](int index) ORTHOBATCH_INLINE_LAMBDA {
-      const Number* column = store_.column(index);
+      const Column column = store_.column(index);
       store_.publish(store_.column_value(index),
                      store_.largest_in_rows([&](int row) { return larger_power(Real(0), column[row]); }));
     });
     const MatrixScale<Real> scale =
         choose_scale(store_.largest_column_value(), problem_.settings.scaling_target);
     store_.for_columns(store_.layout.padded_columns, [&](int index) ORTHOBATCH_INLINE_LAMBDA {
-      Number* column = store_.column(index);
+      const Column column = store_.column(index);
       const int loaded = index < shape_.columns ? shape_.rows : 0;
       store_.for_rows(store_.layout.entries, [&](int row) ORTHOBATCH_INLINE_LAMBDA {
         column[row] =
             row < loaded ? scale.apply(column[row]) : from_real<Number>(row - shape_.rows == index ? 1 : 0);
       });
-      store_.publish(store_.state(index), {Real(0), Real(1)});
+      store_.publish_state(index, {Real(0), Real(1)});
     });
     return scale;
   }
 
   ORTHOBATCH_INLINE void finish_columns() const {
     store_.for_columns(shape_.columns, [&](int index) ORTHOBATCH_INLINE_LAMBDA {
-      const Number* column = store_.column(index);
+      const Column column = store_.column(index);
       const Real boost =
           column_boost(store_.largest_in_rows([&](int row) { return magnitude(column[row]); }));
       const Real squares = store_.sum_squares(shape_.rows, [&](int row) { return column[row] * boost; });
@@ -110,8 +116,11 @@ class MemoryJacobi {
                                                     [&](int row) { return column[shape_.rows + row]; });
       const ColumnResult<Real> finished =
           finish_column(store_.state(index), boost, squares, shape_.with_right, right_squares);
-      store_.publish(result(index), finished);
-      store_.publish(store_.column_value(index), finished.value);
+      store_.publish([&]() ORTHOBATCH_INLINE_LAMBDA {
+        store_.column_value(index) = result_part(index, 0) = finished.value;
+        result_part(index, 1) = finished.left_factor;
+        result_part(index, 2) = finished.right_factor;
+      });
     });
   }
 
@@ -129,9 +138,9 @@ class MemoryJacobi {
         arrays.values[first_matrix_ + matrix](place(rank, matrix), 0) = element(value, matrix);
       }
     }
-    Number* column = store_.column(index);
+    const Column column = store_.column(index);
     if (shape_.with_right) {
-      Number* right = column + shape_.rows;
+      const Column right = column + shape_.rows;
       store_.for_rows(shape_.columns,
                       [&](int row) { right[row] = outcome.entry(conjugate(right[row]), own.right_factor); });
       store_vector(right, shape_.columns, arrays.right, rank);
@@ -152,7 +161,7 @@ class MemoryJacobi {
     return static_cast<int>(element(rank, matrix));
   }
 
-  ORTHOBATCH_INLINE void store_vector(const Number* vector, int rows, BatchReference<Scalar> output,
+  ORTHOBATCH_INLINE void store_vector(const Column& vector, int rows, BatchReference<Scalar> output,
                                       const Real& rank) const {
     for (int matrix = 0; matrix < matrices_; ++matrix) {
       const MatrixReference<Scalar> target = output[first_matrix_ + matrix];
@@ -162,7 +171,7 @@ class MemoryJacobi {
   }
 
   ORTHOBATCH_INLINE void complete(int matrix, bool blank) const {
-    const Completion<Scalar> completion{
+    const Completion<Scalar, Memory> completion{
         .basis = problem_.arrays.left[first_matrix_ + matrix],
         .rows = shape_.rows,
         .given = shape_.columns,
@@ -177,7 +186,7 @@ class MemoryJacobi {
 
   const JacobiProblem<Scalar>& problem_;
   const SvdShape& shape_;
-  const MemoryStore<Number, Team> store_;
+  const MemoryStore<Number, Team, Memory> store_;
   std::int64_t first_matrix_;
   int matrices_;
 };

@@ -16,7 +16,7 @@ struct MemoryLayout {
   int entries = 0;         ///< Of a column: its rows of A, then those of V.
   int column_stride = 0;
 
-  // Offsets in bytes. The columns come first.
+  // Offsets in bytes, or in the cells of a work array. The columns come first.
   std::size_t states = 0;
   std::size_t column_values = 0;
   std::size_t results = 0;
@@ -27,29 +27,45 @@ struct MemoryLayout {
   std::size_t bytes = 0;
 };
 
+/// In bytes, or all 1 for a work array.
+struct ElementSizes {
+  std::size_t number;
+  std::size_t real;
+  std::size_t scalar;
+  std::size_t checkpoint;
+  std::size_t alignment;
+  int unit;  ///< A column takes an odd number of these numbers, so that columns don't compete for cache sets.
+};
+
 /// `width` is the number of matrices in a pack, and `block` the columns of a block.
-inline MemoryLayout memory_layout(ScalarKind scalar, const SvdShape& shape, int width, int block) {
+ORTHOBATCH_INLINE constexpr MemoryLayout memory_layout(const ElementSizes& sizes, const SvdShape& shape,
+                                                       int width, int block) {
   MemoryLayout layout;
   layout.blocks = divide_up(shape.columns, block);
   layout.padded_columns = round_up(layout.blocks, 2) * block;
   layout.entries = shape.rows + (shape.with_right ? shape.columns : 0);
-  // An odd number of a CPU's packs or of a GPU's cache lines, so that columns don't compete for cache sets.
-  const int unit = width > 1 ? 1 : static_cast<int>(128 / scalar.bytes());
-  layout.column_stride = (divide_up(layout.entries, unit) | 1) * unit;
+  layout.column_stride = (divide_up(layout.entries, sizes.unit) | 1) * sizes.unit;
 
-  const std::size_t real = width * scalar.real_bytes;
   const std::size_t columns = layout.padded_columns;
-  ByteCursor cursor(width > 1 ? 64 : 128);
-  cursor.take(columns * layout.column_stride * width * scalar.bytes());
-  layout.states = cursor.take(columns * 2 * real);
-  layout.column_values = cursor.take(columns * real);
-  layout.results = cursor.take(columns * 3 * real);
-  layout.row_values = cursor.take(shape.rows * real);
-  layout.products = cursor.take(shape.left_columns * scalar.bytes());
+  ByteCursor cursor(sizes.alignment);
+  cursor.take(columns * layout.column_stride * sizes.number);
+  layout.states = cursor.take(columns * 2 * sizes.real);
+  layout.column_values = cursor.take(columns * sizes.real);
+  layout.results = cursor.take(columns * 3 * sizes.real);
+  layout.row_values = cursor.take(shape.rows * sizes.real);
+  layout.products = cursor.take(shape.left_columns * sizes.scalar);
   layout.missing = cursor.take(columns * width * sizeof(bool));
-  layout.checkpoint = cursor.take(checkpoint_bytes);
+  layout.checkpoint = cursor.take(sizes.checkpoint);
   layout.bytes = cursor.end();
   return layout;
+}
+
+/// In bytes. A single matrix's columns are aligned to a GPU's cache lines.
+inline MemoryLayout memory_layout(ScalarKind scalar, const SvdShape& shape, int width, int block) {
+  const std::size_t line = width > 1 ? 64 : 128;
+  return memory_layout({width * scalar.bytes(), width * scalar.real_bytes, scalar.bytes(), checkpoint_bytes,
+                        line, width > 1 ? 1 : static_cast<int>(line / scalar.bytes())},
+                       shape, width, block);
 }
 
 }  // namespace orthobatch::detail

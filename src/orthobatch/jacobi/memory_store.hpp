@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "orthobatch/core/memory.hpp"
 #include "orthobatch/core/reductions.hpp"
 #include "orthobatch/jacobi/memory_layout.hpp"
 #include "orthobatch/jacobi/rotation.hpp"
@@ -10,25 +11,33 @@ namespace orthobatch::detail {
 
 /// A team's working copy of its matrix, and loops over it. A lane group takes whole columns, and its lanes
 /// take the rows in turn. Groups must be whole warps, as they run loops of different lengths.
-template <class Number, LaneTeam Team>
+template <class Number, LaneTeam Team, class Memory = ByteMemory>
 struct MemoryStore {
   using Real = RealOf<Number>;
+  using Column = PointerIn<Memory, Number>;
 
   const Team& team;
   const MemoryLayout& layout;
-  std::byte* memory;
+  Memory memory;
   int rows;
   int columns;
 
   template <class Value>
-  [[nodiscard]] ORTHOBATCH_INLINE Value* at(std::size_t offset) const {
-    return reinterpret_cast<Value*>(memory + offset);
+  [[nodiscard]] ORTHOBATCH_INLINE PointerIn<Memory, Value> at(std::size_t offset) const {
+    return memory.template at<Value>(offset);
   }
-  [[nodiscard]] ORTHOBATCH_INLINE Number* column(int index) const {
+  [[nodiscard]] ORTHOBATCH_INLINE Column column(int index) const {
     return at<Number>(0) + static_cast<std::ptrdiff_t>(index) * layout.column_stride;
   }
-  [[nodiscard]] ORTHOBATCH_INLINE ColumnState<Real>& state(int index) const {
-    return at<ColumnState<Real>>(layout.states)[index];
+  [[nodiscard]] ORTHOBATCH_INLINE Real& squared_norm(int index) const {
+    return at<Real>(layout.states)[2 * index];
+  }
+  [[nodiscard]] ORTHOBATCH_INLINE ColumnState<Real> state(int index) const {
+    return {squared_norm(index), at<Real>(layout.states)[2 * index + 1]};
+  }
+  ORTHOBATCH_INLINE void set_state(int index, const ColumnState<Real>& state) const {
+    squared_norm(index) = state.squared_norm;
+    at<Real>(layout.states)[2 * index + 1] = state.weight;
   }
   /// One real for each column, for what the team's groups have to tell each other.
   [[nodiscard]] ORTHOBATCH_INLINE Real& column_value(int index) const {
@@ -48,11 +57,17 @@ struct MemoryStore {
   }
 
   /// One lane writes what all lanes of the group agree on, once they have all read the old value.
-  template <class Value>
-  ORTHOBATCH_INLINE void publish(Value& target, const Value& value) const {
+  template <class Write>
+  ORTHOBATCH_INLINE void publish(const Write& write) const {
     team.sync_lanes();
-    if (team.lane() == 0) target = value;
+    if (team.lane() == 0) write();
     team.sync_lanes();
+  }
+  ORTHOBATCH_INLINE void publish(Real& target, const Real& value) const {
+    publish([&]() ORTHOBATCH_INLINE_LAMBDA { target = value; });
+  }
+  ORTHOBATCH_INLINE void publish_state(int index, const ColumnState<Real>& state) const {
+    publish([&]() ORTHOBATCH_INLINE_LAMBDA { set_state(index, state); });
   }
 
   /// The largest of zero and `measure(row)`.

@@ -19,8 +19,10 @@ struct SweepProgress {
   bool running = false;
 };
 
-template <class Number, int Block, LaneTeam Team>
+template <class Number, int Block, LaneTeam Team, class Memory>
 class MemorySweeps {
+  using Store = MemoryStore<Number, Team, Memory>;
+  using Column = typename Store::Column;
   using Real = RealOf<Number>;
   using Mask = MaskOf<Real>;
   static_assert(Block != 3, "every round must have `Block` pairs");
@@ -29,8 +31,8 @@ class MemorySweeps {
   using Round = Rotation<Number>[Block];
 
  public:
-  ORTHOBATCH_INLINE MemorySweeps(const MemoryStore<Number, Team>& store,
-                                 const JacobiSettings<FloatOf<Real>>& settings, SweepProgress<Real>& progress)
+  ORTHOBATCH_INLINE MemorySweeps(const Store& store, const JacobiSettings<FloatOf<Real>>& settings,
+                                 SweepProgress<Real>& progress)
       : store_(store), settings_(settings), progress_(progress) {}
 
   /// Comes before each sweep, and after the last.
@@ -59,16 +61,16 @@ class MemorySweeps {
   }
 
  private:
-  [[nodiscard]] ORTHOBATCH_INLINE Real* row_sizes() const {
+  [[nodiscard]] ORTHOBATCH_INLINE PointerIn<Memory, Real> row_sizes() const {
     return store_.template at<Real>(store_.layout.row_values);
   }
 
   ORTHOBATCH_INLINE void measure_norms(FloatOf<Real> margin) const {
     store_.for_columns(store_.columns, [&](int index) ORTHOBATCH_INLINE_LAMBDA {
-      const Number* column = store_.column(index);
+      const Column column = store_.column(index);
       const Real squares = store_.sum_squares(store_.rows, [&](int row) { return column[row]; });
-      ColumnState<Real>& state = store_.state(index);
-      store_.publish(state.squared_norm, state.measured(squares, margin));
+      const ColumnState<Real> state = store_.state(index);
+      store_.publish(store_.squared_norm(index), state.measured(squares, margin));
     });
   }
 
@@ -88,14 +90,15 @@ class MemorySweeps {
 
   ORTHOBATCH_INLINE void freeze_collapsed() const {
     store_.for_columns(store_.columns, [&](int index) ORTHOBATCH_INLINE_LAMBDA {
-      ColumnState<Real>& state = store_.state(index);
+      const ColumnState<Real> state = store_.state(index);
       const Mask suspected = progress_.collapse.suspects(state.squared_norm);
       if (!any(suspected)) return;
-      const Number* column = store_.column(index);
+      const Column column = store_.column(index);
       const Real noise = progress_.collapse.stored_noise(state.weight);
       const Real signal =
           store_.largest_in_rows([&](int row) { return above_noise(column[row], row_sizes()[row], noise); });
-      store_.publish(state.squared_norm, select(suspected && signal <= Real(0), Real(0), state.squared_norm));
+      store_.publish(store_.squared_norm(index),
+                     select(suspected && signal <= Real(0), Real(0), state.squared_norm));
     });
   }
 
@@ -119,7 +122,7 @@ class MemorySweeps {
 
   /// The columns and states of two blocks while a group works on them.
   struct Table {
-    Number* columns[slots];
+    Column columns[slots];
     ColumnState<Real> states[slots];
 
     /// A row as rounds `First` to `End - 1` leave it.
@@ -165,8 +168,11 @@ class MemorySweeps {
     ORTHOBATCH_UNROLL
     for (int slot = 0; slot < slots; ++slot) {
       least = smaller(least, table.states[slot].weight);
-      store_.publish(store_.state(index_of(slot)), table.states[slot]);
     }
+    store_.publish([&]() ORTHOBATCH_INLINE_LAMBDA {
+      ORTHOBATCH_UNROLL
+      for (int slot = 0; slot < slots; ++slot) store_.set_state(index_of(slot), table.states[slot]);
+    });
     if (!any(least < Real(least_weight))) return;
     for (int slot = 0; slot < slots; ++slot) lift(index_of(slot));
   }
@@ -215,12 +221,12 @@ class MemorySweeps {
     ColumnState<Real> state = store_.state(index);
     if (!any(state.weight < Real(least_weight))) return;
     const Real factor = lift_weight(state);
-    Number* column = store_.column(index);
+    const Column column = store_.column(index);
     store_.for_rows(store_.layout.entries, [&](int row) { column[row] = column[row] * factor; });
-    store_.publish(store_.state(index), state);
+    store_.publish_state(index, state);
   }
 
-  const MemoryStore<Number, Team> store_;
+  const Store store_;
   const JacobiSettings<FloatOf<Real>>& settings_;
   SweepProgress<Real>& progress_;
 };

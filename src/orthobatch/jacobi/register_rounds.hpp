@@ -77,15 +77,16 @@ class RegisterRounds {
   template <int Round, int End>
   ORTHOBATCH_INLINE void rotate_rounds() {
     if constexpr (Round < End) {
-      Number products[Order::pairs(Round)] = {};
+      constexpr int pairs = Order::pairs(Round);
+      Number products[pairs] = {};
       ORTHOBATCH_UNROLL
-      for (int pair = 0; pair < Order::pairs(Round); ++pair) {
+      for (int pair = 0; pair < pairs; ++pair) {
         if (const Pair slots = Order::slots(Round, pair); slots.second < rung.columns)
           products[pair] = lane_product(slots);
       }
       reduce_lanes(team_, products, Sum{});
       ORTHOBATCH_UNROLL
-      for (int pair = 0; pair < Order::pairs(Round); ++pair) {
+      for (int pair = 0; pair < pairs; ++pair) {
         const Pair slots = Order::slots(Round, pair);
         if (slots.second >= rung.columns) continue;  // An odd number of columns leaves a slot empty.
         apply(slots,

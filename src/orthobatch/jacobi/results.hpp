@@ -50,7 +50,7 @@ class MatrixResult {
       : finite_(scale.finite),
         unsettled_(unsettled),
         // Without a status to say so, an unfinished iterate would look like an answer.
-        blank_(problem.arrays.status.wanted() ? !finite_ : !finite_ || unsettled_),
+        blank_(problem.reported ? !finite_ : !finite_ || unsettled_),
         poison_(select(blank_, Real(Limits<Float>::nan), Real(0))),
         unscale_(power_reciprocal(scale.factor)),
         shortened_(rounding_allowance<Float>(problem.shape.columns)),

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <cmath>
-
+#include "orthobatch/core/integers.hpp"
 #include "orthobatch/core/scaling.hpp"
 #include "orthobatch/core/svd_problem.hpp"
 
@@ -20,19 +18,20 @@ struct JacobiSettings {
 };
 
 template <std::floating_point Float>
-JacobiSettings<Float> jacobi_settings(const SvdShape& shape, const SvdOptions& options) {
-  constexpr double epsilon = Limits<Float>::epsilon;
+ORTHOBATCH_INLINE JacobiSettings<Float> jacobi_settings(const SvdShape& shape, const SvdOptions& options) {
+  constexpr Float epsilon = Limits<Float>::epsilon;
   // Rounding alone leaves cosines of about this size, so a tighter test could never pass.
-  const double noise = std::max(3.0, std::sqrt(shape.rows)) * epsilon;
-  const double tolerance = std::max(options.tolerance, noise);
+  const Float noise = square_root(static_cast<Float>(at_least(shape.rows, 9))) * epsilon;
+  const Float tolerance = larger(static_cast<Float>(options.tolerance), noise);
+  const double zero_ratio = options.zero_multiplier * epsilon;
   // Random input takes under 12 sweeps. Rows graded over the whole exponent range take more than one a
   // column.
   const int default_cap = 100 + 4 * shape.columns;
   return {.scaling_target = scaling_target<Float>(shape.rows, shape.columns),
-          .norm_margin = static_cast<Float>(1 + 4 * noise),
-          .inverse_squared_tolerance = static_cast<Float>(1 / (tolerance * tolerance)),
-          .settling_ratio = static_cast<Float>(tolerance * tolerance / (4 * epsilon)),
-          .zero_ratio = static_cast<Float>(std::min(1.0, options.zero_multiplier * epsilon)),
+          .norm_margin = 1 + 4 * noise,
+          .inverse_squared_tolerance = 1 / (tolerance * tolerance),
+          .settling_ratio = tolerance * tolerance / (4 * epsilon),
+          .zero_ratio = static_cast<Float>(smaller(zero_ratio, 1.0)),
           .max_sweeps = options.max_sweeps > 0 ? options.max_sweeps : default_cap};
 }
 
@@ -42,6 +41,7 @@ struct JacobiProblem {
   SvdShape shape;
   SvdArrays<Scalar> arrays;
   JacobiSettings<RealOf<Scalar>> settings;
+  bool reported;  ///< Whether the caller gets the status.
 };
 
 }  // namespace orthobatch::detail

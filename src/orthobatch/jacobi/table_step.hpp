@@ -170,7 +170,7 @@ class TableStep {
     over_threads(team_, slots, [&](int slot) {
       ColumnState<Real> state = shared_.states[slot];
       shared_.lifts[slot] = lift_weight(state);
-      if (index(slot) < store_.columns) store_.state(index(slot)) = state;
+      if (index(slot) < store_.columns) store_.set_state(index(slot), state);
     });
     team_.barrier();
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <utility>
 
 #include "orthobatch/backend/gemm.hpp"
 #include "orthobatch/backend/launch.hpp"
