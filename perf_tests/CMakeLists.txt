@@ -18,11 +18,11 @@ if(TARGET Lapacke::lapacke)
 endif()
 
 # Its batched SVD is newer than the Kokkos Kernels that go with Kokkos 3.4.
-if(Kokkos_VERSION VERSION_GREATER_EQUAL 4)
-  find_package(KokkosKernels 4 QUIET)
-  if(TARGET Kokkos::kokkoskernels)
-    add_peer(kokkos_kernels Kokkos::kokkoskernels)
-  endif()
+if(TARGET Kokkos::kokkoskernels)
+  add_peer(kokkos_kernels Kokkos::kokkoskernels)
+  add_executable(orthobatch_in_kernel in_kernel.cpp)
+  target_link_libraries(orthobatch_in_kernel PRIVATE orthobatch_solvers Kokkos::kokkoskernels)
+  orthobatch_warn(orthobatch_in_kernel)
 endif()
 
 if("CUDA" IN_LIST Kokkos_DEVICES)
@@ -54,6 +54,10 @@ orthobatch_optimise(orthobatch_benchmark)
 add_executable(orthobatch_tune tune.cpp)
 target_link_libraries(orthobatch_tune PRIVATE orthobatch_solvers)
 orthobatch_warn(orthobatch_tune)
+
+add_executable(orthobatch_solve solve.cpp)
+target_link_libraries(orthobatch_solve PRIVATE orthobatch_solvers)
+orthobatch_warn(orthobatch_solve)
 
 add_test(NAME benchmark_checks_its_results
          COMMAND orthobatch_benchmark --shape=3,5x9,70x8 --batch=40 --scalar=all --job=all --method=all

@@ -11,6 +11,7 @@ if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
 endif()
 
 add_executable(orthobatch_tests
+  support/callers.cpp
   support/fixture.cpp
   support/main.cpp
   support/qr_fixture.cpp
@@ -24,6 +25,7 @@ add_executable(orthobatch_tests
   householder/failure_test.cpp
   interface/bidiagonal_test.cpp
   interface/qr_test.cpp
+  interface/solve_test.cpp
   interface/svd_test.cpp
   interface/workspace_test.cpp
   jacobi/blocked_test.cpp
@@ -33,16 +35,33 @@ add_executable(orthobatch_tests
   jacobi/reported_cases_test.cpp
   jacobi/tall_test.cpp
   plan/qr_schedule_test.cpp
-  plan/svd_schedule_test.cpp)
+  plan/svd_schedule_test.cpp
+  solve/factor_test.cpp)
 target_link_libraries(orthobatch_tests PRIVATE orthobatch orthobatch_reference GTest::gmock)
 orthobatch_warn(orthobatch_tests)
 if(CMAKE_BUILD_TYPE STREQUAL Release)
   target_compile_options(orthobatch_tests PRIVATE -O1)  # Compile time matters more here than run time.
 endif()
 if(TARGET Lapacke::lapacke)
-  target_sources(orthobatch_tests PRIVATE bidiagonal/lapack_test.cpp householder/lapack_test.cpp jacobi/lapack_test.cpp)
+  target_sources(orthobatch_tests PRIVATE bidiagonal/lapack_test.cpp householder/lapack_test.cpp jacobi/lapack_test.cpp
+                 solve/least_squares_test.cpp)
+  set_source_files_properties(solve/least_squares_test.cpp PROPERTIES
+                              COMPILE_DEFINITIONS ORTHOBATCH_NIST_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/solve/nist")
   target_link_libraries(orthobatch_tests PRIVATE Lapacke::lapacke)
 endif()
+
+# These files are never timed, so in a CPU build the compiler needn't inline and unroll them.
+function(add_test_instances pattern)
+  foreach(scalar IN LISTS ORTHOBATCH_SCALARS)
+    string(MAKE_C_IDENTIFIER "${pattern}_${scalar}" name)
+    configure_file(support/${pattern}_instance.cpp.in ${name}.cpp @ONLY)
+    target_sources(orthobatch_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+    if(NOT ORTHOBATCH_GPU)
+      set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp PROPERTIES COMPILE_DEFINITIONS ORTHOBATCH_NO_UNROLL)
+    endif()
+  endforeach()
+endfunction()
+add_test_instances(caller)
 
 # A GPU build runs the real thing, and its compiler would refuse the emulated team's host functions.
 option(ORTHOBATCH_EMULATED_LANES "Test the GPU kernels on emulated lanes, in a CPU build" ON)
@@ -51,12 +70,7 @@ if(ORTHOBATCH_EMULATED_LANES AND NOT ORTHOBATCH_GPU)
   target_link_libraries(orthobatch_tests PRIVATE Boost::context)
   target_compile_definitions(orthobatch_tests PRIVATE ORTHOBATCH_EMULATED_LANES)
   target_sources(orthobatch_tests PRIVATE support/emulated_team.cpp)
-  foreach(scalar IN LISTS ORTHOBATCH_SCALARS)
-    string(MAKE_C_IDENTIFIER "emulated_${scalar}" name)
-    configure_file(support/emulated_instance.cpp.in ${name}.cpp @ONLY)
-    target_sources(orthobatch_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
-    set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp PROPERTIES COMPILE_DEFINITIONS ORTHOBATCH_NO_UNROLL)
-  endforeach()
+  add_test_instances(emulated)
 endif()
 
 foreach(scalar Float Double ComplexFloat ComplexDouble)
@@ -64,7 +78,8 @@ foreach(scalar Float Double ComplexFloat ComplexDouble)
   add_test(NAME large_${scalar} COMMAND orthobatch_tests --gtest_brief=1 --gtest_filter=Large/*_${scalar})
   add_test(NAME qr_${scalar} COMMAND orthobatch_tests --gtest_brief=1 --gtest_filter=Qr/*_${scalar})
 endforeach()
-add_test(NAME interface COMMAND orthobatch_tests --gtest_brief=1 --gtest_filter=-Svd/*:Large/*:Qr/*:Graph.*)
+add_test(NAME each COMMAND orthobatch_tests --gtest_brief=1 --gtest_filter=Each/*)
+add_test(NAME interface COMMAND orthobatch_tests --gtest_brief=1 --gtest_filter=-Each/*:Svd/*:Large/*:Qr/*:Graph.*)
 if("CUDA" IN_LIST Kokkos_DEVICES)
   add_test(NAME graph COMMAND orthobatch_tests --gtest_filter=Graph.*)
 endif()

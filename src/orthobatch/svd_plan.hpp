@@ -35,14 +35,22 @@ class PlannedSvd : public Planned<Scalar, Exec> {
 
   void enqueue(const Exec& exec, const SvdArguments& arguments, const Array& shapes) const {
     check_arguments(this->name(), request_, arguments, this->describe_workspace());
-    if (shapes.given || request_.options.proper) {
-      const auto& [a, u, s, vh, status] = arguments;
-      return this->enqueue_each(
-          exec, {.a = a, .shapes = shapes, .first = u, .second = vh, .status = status, .values = s},
-          {.svd = request_.options});
+    const auto& [a, u, s, vh, status] = arguments;
+    const SvdOptions& options = request_.options;
+    // A tiny proper SVD is one kernel, in registers.
+    const bool alone = shapes.given || (options.proper && shape_.rows <= 3 && !schedule_.chain);
+    if (!alone)
+      launch_svd(exec, schedule_, shape_, canonical_arrays<Scalar>(arguments), options, this->workspace());
+    if (alone || options.proper) {
+      this->enqueue_each(exec,
+                         {.a = a,
+                          .shapes = shapes,
+                          .first = u,
+                          .second = vh,
+                          .status = alone ? status : Array{},
+                          .values = s},
+                         {.svd = options, .factored = !alone});
     }
-    launch_svd(exec, schedule_, shape_, canonical_arrays<Scalar>(arguments), request_.options,
-               this->workspace());
   }
 
  private:

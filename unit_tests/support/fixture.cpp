@@ -46,10 +46,13 @@ bool is_all_nan(const Matrix& matrix) {
   return all ? ::testing::AssertionSuccess() : ::testing::AssertionFailure() << "some result is a number";
 }
 
+std::string suffix_of(Precision precision) {
+  const Format& format = format_of(precision);
+  return std::string(format.is_complex ? "_Complex" : "_") + (format.is_single ? "Float" : "Double");
+}
+
 std::string RunnerTest::name(const ::testing::TestParamInfo<ParamType>& info) {
-  const Format& format = format_of(std::get<1>(info.param));
-  return runners()[std::get<0>(info.param)].name + (format.is_complex ? "_Complex" : "_") +
-         (format.is_single ? "Float" : "Double");
+  return runners()[std::get<0>(info.param)].name + suffix_of(std::get<1>(info.param));
 }
 
 bool RunnerTest::is_slow(Shape shape) {

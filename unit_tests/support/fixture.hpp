@@ -44,6 +44,9 @@ class Picker {
 bool is_all_nan(const Matrix& matrix);
 ::testing::AssertionResult is_all_nan(const Factors& factors);
 
+/// Ends a test's name.
+std::string suffix_of(Precision precision);
+
 class RunnerTest : public ::testing::TestWithParam<std::tuple<int, Precision>> {
  public:
   static auto everywhere() {

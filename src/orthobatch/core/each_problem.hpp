@@ -36,6 +36,7 @@ struct EachOptions {
   LstsqOptions lstsq;  ///< `qr_pivoted` takes `rcond` from here.
   Side side = Side::Left;
   Op op = Op::None;
+  bool factored = false;  ///< For `Svd`: its outputs are written, and only `proper` is left to do.
 };
 
 template <class Value>

@@ -10,10 +10,10 @@ namespace orthobatch::detail {
 /// Scales every column. Returns whether all are finite, and is a barrier.
 template <LaneTeam Team, SupportedScalar Scalar>
 ORTHOBATCH_INLINE bool scale_columns(const Team& team, const Dense<Scalar>& matrix,
-                                     const Dense<RealOf<Scalar>>& factors) {
+                                     const Dense<RealOf<Scalar>>& factors, bool spares = true) {
   bool finite = true;
   over_groups(team, 0, matrix.columns, [&](int column) ORTHOBATCH_INLINE_LAMBDA {
-    const RealOf<Scalar> factor = scale_column(team, matrix, column);
+    const RealOf<Scalar> factor = scale_column(team, matrix, column, spares);
     if (team.lane() == 0) factors[column] = factor;
     finite &= factor > 0;
   });
@@ -65,7 +65,8 @@ ORTHOBATCH_INLINE RankResult dense_qr_pivoted(const Team& team, const Dense<Scal
   const Dense<Real> factors = work.template take_vector<Real>(matrix.columns);
   const Dense<Real> norms = work.template take_vector<Real>(matrix.columns);
   over_threads(team, matrix.columns, [&](int column) { permutation[column] = column; });
-  if (!scale_columns(team, matrix, factors)) {
+  // Scaling every column keeps the diagonal falling far below the rounding errors.
+  if (!scale_columns(team, matrix, factors, false)) {
     fill_with_nan(team, matrix, taus);
     team.barrier();
     return {Status::NonFiniteInput, 0};

@@ -108,14 +108,15 @@ ORTHOBATCH_INLINE void eliminate(const Team& team, const Dense<Scalar>& matrix, 
   taus[step] = to_scalar<Scalar>(reflector.tau);
 }
 
-/// Brings a column into the range of `make_reflector`, and returns its `column_factor`. That is 1 if it was
-/// in range.
+/// Brings a column into the range of `make_reflector`, and returns its `column_factor`. With `spares`, one
+/// that is in range is left alone, and gets 1.
 template <LaneTeam Team, SupportedScalar Scalar>
-ORTHOBATCH_INLINE RealOf<Scalar> scale_column(const Team& team, const Dense<Scalar>& matrix, int column) {
+ORTHOBATCH_INLINE RealOf<Scalar> scale_column(const Team& team, const Dense<Scalar>& matrix, int column,
+                                              bool spares = true) {
   using Real = RealOf<Scalar>;
   constexpr Real least = static_cast<Real>(sizeof(Real) == 4 ? 0x1p-8 : 0x1p-400);
   const Real largest = column_power(team, matrix, column);
-  if (largest >= least && largest <= column_target<Real>) return 1;
+  if (spares && largest >= least && largest <= column_target<Real>) return 1;
   const Real factor = column_factor(largest);
   over_lanes(team, 0, matrix.rows,
              [&](int row) { matrix(row, column) *= factor_or_nan(factor > 0, factor); });

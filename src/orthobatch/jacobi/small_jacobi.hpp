@@ -33,7 +33,7 @@ class SmallJacobi {
   }
 
   ORTHOBATCH_INLINE Status run(bool writes) {
-    Real row_sizes[Order];
+    Real row_sizes[Order] = {};
     const SoloTeam team;
     const RegisterLayout layout;
     const RegisterSeat<SoloTeam> seat{{team, reinterpret_cast<std::byte*>(row_sizes), 1, false}, layout};

@@ -118,6 +118,12 @@ class EachMatrix {
                                     [[maybe_unused]] const Dense<int>& permutation, const Work<Scalar>& work,
                                     const EachOptions& options, [[maybe_unused]] bool factored) const {
     if constexpr (routine == Svd) {
+      if constexpr (!ComplexScalar<Scalar>) {
+        if (options.factored) {
+          make_proper(team, a_, first, values, second, work);
+          return {Status::Ok, 0};
+        }
+      }
       return {
           checked_svd<unbounded>(team, a_, first, values, second, work, options.svd, arrays_.status.wanted()),
           0};
