@@ -13,8 +13,8 @@ int main(int argc, char** argv) {
   const int most = 27;
   const int modes = 3;
   const std::size_t work_size = orthobatch::team::orthonormalize_work_size<double>(most, modes);
-  const std::size_t bytes =
-      Scratch<double**>::shmem_size(most, modes) + Scratch<double*>::shmem_size(work_size);
+  const auto bytes =
+      static_cast<int>(Scratch<double**>::shmem_size(most, modes) + Scratch<double*>::shmem_size(work_size));
   const Kokkos::View<double***> prolongator("prolongator", aggregates, most, modes);
   const Kokkos::View<double***> coarse("coarse null space", aggregates, modes, modes);
   Kokkos::parallel_for(

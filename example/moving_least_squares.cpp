@@ -15,8 +15,9 @@ int main(int argc, char** argv) {
   const int most = 30;
   const int basis = 6;
   const std::size_t work_size = orthobatch::team::lstsq_work_size<double>(most, basis, 1);
-  const std::size_t bytes = Scratch<double**>::shmem_size(most, basis) + Scratch<double*>::shmem_size(most) +
-                            Scratch<double*>::shmem_size(basis) + Scratch<double*>::shmem_size(work_size);
+  const auto bytes =
+      static_cast<int>(Scratch<double**>::shmem_size(most, basis) + Scratch<double*>::shmem_size(most) +
+                       Scratch<double*>::shmem_size(basis) + Scratch<double*>::shmem_size(work_size));
   const Kokkos::View<double*> errors("errors", points);
   Kokkos::parallel_for(
       Policy(points, Kokkos::AUTO).set_scratch_size(0, Kokkos::PerTeam(bytes)),

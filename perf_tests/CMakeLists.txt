@@ -20,7 +20,8 @@ endif()
 # Its batched SVD is newer than the Kokkos Kernels that go with Kokkos 3.4.
 if(TARGET Kokkos::kokkoskernels)
   add_peer(kokkos_kernels Kokkos::kokkoskernels)
-  add_executable(orthobatch_in_kernel in_kernel.cpp)
+  # Built on request, as it also needs Kokkos Kernels' BLAS component.
+  add_executable(orthobatch_in_kernel EXCLUDE_FROM_ALL in_kernel.cpp)
   target_link_libraries(orthobatch_in_kernel PRIVATE orthobatch_solvers Kokkos::kokkoskernels)
   orthobatch_warn(orthobatch_in_kernel)
 endif()

@@ -1,4 +1,5 @@
 // Times the calls inside a kernel beside Kokkos Kernels', on the same default Views, in double.
+#include <KokkosBatched_ApplyPivot_Decl.hpp>
 #include <KokkosBatched_QR_Decl.hpp>
 #include <KokkosBatched_SVD_Decl.hpp>
 #include <KokkosBatched_SolveUTV_Decl.hpp>
@@ -22,7 +23,7 @@ struct Arrays {
   Kokkos::View<double***, Space> u;
   Kokkos::View<double***, Space> v;
   Kokkos::View<double**, Space> b;
-  Kokkos::View<double**, Space> out;
+  Kokkos::View<double**, Space> out;  ///< It has m columns, as `TeamVectorQR` writes that many taus.
   Kokkos::View<int**, Space> pivots;
   Kokkos::View<double**, Space> work;
   /// Kokkos Kernels needs its work contiguous, and a team is better served by that too.
@@ -46,7 +47,7 @@ struct Kernel : Arrays<Space> {
   KOKKOS_FUNCTION void operator()(int i) const {
     using namespace KokkosBatched;
     const auto matrix = own(this->a, i);
-    const auto result = own(this->out, i);
+    const auto result = Kokkos::subview(this->out, i, Kokkos::make_pair(0, this->a.extent_int(2)));
     if constexpr (routine == Routine::SerialSvd && ours) {
       serial::svd(matrix, own(this->u, i), result, own(this->v, i), own(this->work, i));
     } else if constexpr (routine == Routine::SerialSvd) {
@@ -66,7 +67,7 @@ struct Kernel : Arrays<Space> {
     using namespace KokkosBatched;
     const int i = member.league_rank();
     const auto matrix = own(this->a, i);
-    const auto result = own(this->out, i);
+    const auto result = Kokkos::subview(this->out, i, Kokkos::make_pair(0, this->a.extent_int(2)));
     const auto cells = own(this->contiguous, i);
     if constexpr (routine == Routine::TeamQr) {
       if constexpr (ours) {
@@ -135,7 +136,7 @@ void compare(const Case& timed, int samples) {
   const Arrays<Space> arrays{
       decltype(arrays.a)("a", count, m, n),        decltype(arrays.u)("u", count, m, m),
       decltype(arrays.v)("v", count, n, n),        decltype(arrays.b)("b", count, m),
-      decltype(arrays.out)("out", count, n),       decltype(arrays.pivots)("pivots", count, n),
+      decltype(arrays.out)("out", count, m),       decltype(arrays.pivots)("pivots", count, n),
       decltype(arrays.work)("work", count, cells), decltype(arrays.contiguous)("work", count, cells)};
   const auto row = [&]<Routine routine>(const char* name) {
     const auto [time, result] = time_kernel<Space, routine, true>(arrays, input, samples);

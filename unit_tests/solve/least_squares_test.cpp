@@ -123,7 +123,9 @@ TEST_P(LeastSquares, PinvMeetsTheFourConditions) {
 }
 
 TEST_P(LeastSquares, DampingEqualsTheStackedProblem) {
-  for (const auto [m, n] : {Shape{9, 4}, {3, 7}, {70, 5}}) {
+  for (const Shape shape : {Shape{9, 4}, {3, 7}, {70, 5}}) {
+    const int m = shape.rows;
+    const int n = shape.columns;
     const Matrix a = drawn("repeated_columns", m, n);
     const Matrix b = drawn("random", m, 2, 1);
     for (const double damping : {0.25, 64.0}) {

@@ -42,8 +42,8 @@ class CallerBatch {
   static Shape slot_of(const std::vector<EachInput>& inputs, bool pads) {
     Shape slot{0, 0};
     for (const EachInput& input : inputs)
-      slot = {std::max(slot.rows, input.a.rows() + 2 * pads),
-              std::max(slot.columns, input.a.columns() + pads)};
+      slot = {std::max(slot.rows, input.a.rows() + (pads ? 2 : 0)),
+              std::max(slot.columns, input.a.columns() + (pads ? 1 : 0))};
     return slot;
   }
 

@@ -44,7 +44,7 @@ std::string CallerTest::name(const ::testing::TestParamInfo<ParamType>& info) {
 
 std::vector<EachResult> CallerTest::run(EachRoutine routine, const std::vector<EachInput>& inputs,
                                         const detail::EachOptions& options) {
-  const Layout layout = static_cast<Layout>((inputs[0].a.rows() + inputs[0].a.columns() / 2) % 4);
+  const auto layout = static_cast<Layout>((inputs[0].a.rows() + inputs[0].a.columns() / 2) % 4);
   std::vector<EachResult> results = run_each(caller(), {precision(), routine, options, layout}, inputs);
   for (const EachResult& result : results) EXPECT_TRUE(result.padding_is_right);
   return results;

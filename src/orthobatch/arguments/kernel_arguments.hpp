@@ -56,7 +56,7 @@ struct KernelMatrix {
 template <class Value, std::size_t M, std::size_t N>
 struct KernelMatrix<Value[M][N]> {
   using Scalar = std::remove_const_t<Value>;
-  static constexpr int bound = M > N ? M : N;
+  static constexpr int bound = at_least(M, N);
 };
 
 template <class A>

@@ -17,7 +17,7 @@ ORTHOBATCH_INLINE void bisect(const Diagonals<Real>& problem, std::int64_t matri
   constexpr Real bound = (form == Form::Bidiagonal ? 4 : 8) * spectrum_target;
   const DiagonalRow<Real>* rows = problem.rows[matrix].data;
 
-  Reals indices(static_cast<Real>(first));
+  auto indices = Reals(static_cast<Real>(first));
   if constexpr (width > 1) indices = indices + Reals::indices();
   Reals low[Chains];
   for (Reals& each : low) each = Reals(form == Form::Bidiagonal ? 0 : -bound);

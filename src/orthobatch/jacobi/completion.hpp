@@ -19,7 +19,7 @@ struct Completion {
   int columns;  ///< All columns from `given` on are built.
   int thread;
   int threads;
-  PointerIn<Memory, bool> missing;
+  PointerIn<Memory, const bool> missing;
   PointerIn<Memory, Number> products;   ///< Work: one for each column.
   PointerIn<Memory, Real> row_weights;  ///< Work: one for each row.
 

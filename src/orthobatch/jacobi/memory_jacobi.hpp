@@ -67,8 +67,9 @@ class MemoryJacobi {
   [[nodiscard]] ORTHOBATCH_INLINE ColumnResult<Real> result(int index) const {
     return {result_part(index, 0), result_part(index, 1), result_part(index, 2)};
   }
-  [[nodiscard]] ORTHOBATCH_INLINE PointerIn<Memory, bool> missing(int matrix) const {
-    return store_.template at<bool>(store_.layout.missing) + matrix * shape_.columns;
+  template <class Flag = bool>
+  [[nodiscard]] ORTHOBATCH_INLINE PointerIn<Memory, Flag> missing(int matrix) const {
+    return store_.template at<Flag>(store_.layout.missing) + matrix * shape_.columns;
   }
 
   /// The empty places of a last, partly filled pack are zero matrices.
@@ -178,7 +179,7 @@ class MemoryJacobi {
         .columns = shape_.left_columns,
         .thread = thread_index(store_.team),
         .threads = thread_count(store_.team),
-        .missing = missing(matrix),
+        .missing = missing<const bool>(matrix),
         .products = store_.template at<NumberOf<Scalar>>(store_.layout.products),
         .row_weights = store_.template at<Float>(store_.layout.row_values)};
     completion.run(store_.team, true, blank);

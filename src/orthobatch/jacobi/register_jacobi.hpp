@@ -246,7 +246,8 @@ class RegisterJacobi {
     if (in_tile) task_.left.store(seat_.team, {first_matrix_, matrices_, 0, shape_.columns}, tile());
   }
 
-  ORTHOBATCH_INLINE void complete(const MatrixReference<Scalar>& basis, bool* missing, bool blank) const {
+  ORTHOBATCH_INLINE void complete(const MatrixReference<Scalar>& basis, const bool* missing,
+                                  bool blank) const {
     const Team& team = seat_.team;
     const Completion<Scalar> completion{
         .basis = basis,

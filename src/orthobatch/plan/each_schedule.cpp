@@ -48,9 +48,10 @@ EachSchedule schedule_each(ScalarKind scalar, const EachShape& shape, const Devi
   const std::size_t bytes = schedule.cells * scalar.bytes();
   const bool on_gpu = limits.lanes > 1;
   if (on_gpu) choose_teams(schedule, shape, limits, bytes);
-  const bool factors = (shape.routine == EachRoutine::Lstsq || shape.routine == EachRoutine::Polar) &&
-                       std::max(shape.rows, shape.columns) > most_unfactored_side &&
-                       std::min(shape.rows, shape.columns) > 0;
+  const int side = std::max(shape.rows, shape.columns);
+  const bool factors = std::min(shape.rows, shape.columns) > 0 &&
+                       ((shape.routine == EachRoutine::Lstsq && side > most_unfactored_lstsq) ||
+                        (shape.routine == EachRoutine::Polar && side > most_unfactored_polar));
   if (shape.batch == 0 || (!factors && bytes <= (on_gpu ? limits.scratch_bytes : each_stack_bytes))) {
     schedule.scratch_bytes = on_gpu ? schedule.crews * bytes : 0;
     return schedule;
@@ -60,9 +61,11 @@ EachSchedule schedule_each(ScalarKind scalar, const EachShape& shape, const Devi
     schedule.matrices = 1;
     add_factoring(schedule, scalar, shape, limits);
   }
-  // Unfactored matrices take turns in the places of the teams that run at once.
+  // Matrices take turns in the places of the teams that run at once, but a GPU factors all that it can.
+  const auto cached = static_cast<std::int64_t>(factors ? at_least(each_stack_bytes / bytes, 1) : 1);
   const std::int64_t wanted =
-      factors && on_gpu ? shape.batch : at_most(shape.batch, at_least(limits.concurrency / schedule.crew, 1));
+      factors && on_gpu ? shape.batch
+                        : at_most(shape.batch, cached * at_least(limits.concurrency / schedule.crew, 1));
   schedule.matrices = static_cast<std::int64_t>(
       std::clamp<std::size_t>(max_workspace_bytes / (bytes + schedule.inner_bytes), 1, wanted));
   if (factors) add_factoring(schedule, scalar, shape, limits);

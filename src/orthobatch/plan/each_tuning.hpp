@@ -14,10 +14,11 @@ inline constexpr int shared_each_threads = 128;
 inline constexpr int each_threads = 256;
 inline constexpr int each_registers = 128;
 
-/// `lstsq`, `pinv` and `polar` start with the kernels of `qr` or `svd` above this max(m, n).
-inline constexpr int most_unfactored_side = 64;
+/// Above this max(m, n), `lstsq` and `pinv` start with the kernels of `qr`, and `polar` with those of `svd`.
+inline constexpr int most_unfactored_lstsq = 64;
+inline constexpr int most_unfactored_polar = 4;
 
-/// What a CPU thread takes of its stack.
+/// What a CPU thread takes of its stack, or of a workspace for matrices that are factored together.
 inline constexpr std::size_t each_stack_bytes = std::size_t{1024} * 1024;
 
 }  // namespace orthobatch::detail
