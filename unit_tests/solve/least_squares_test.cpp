@@ -157,6 +157,29 @@ TEST_P(LeastSquares, ScaledColumnsMakeTheUnitsIrrelevant) {
   }
 }
 
+/// Whole numbers: powers of the row's index, times a complex factor. Differences of a higher order are
+/// orthogonal to them, so the solution is exactly all ones.
+TEST_P(LeastSquares, AnIllConditionedFitWithALargeResidualIsRefined) {
+  const int n = format().is_single ? 4 : 7;
+  const int m = 20;
+  const Entry factor(1, format().is_complex ? 2 : 0);
+  const Matrix a = make_matrix(m, n, [&](int i, int j) { return factor * std::pow(Wide(i), j); });
+  Matrix b = a * make_matrix(n, 2, [](int, int) { return Entry(1); });
+  Wide difference = 1000;
+  for (int i = 0; i <= n; difference = -difference * (n - i) / (i + 1), ++i) b(i + 3, 1) += difference;
+  for (const bool scales : {false, true}) {
+    // With unit columns, the smaller problem is too well conditioned to be refined.
+    if (scales && format().is_single) continue;
+    const Matrix x = run(Lstsq, {{a, b}}, {.lstsq = {.scale_columns = scales}})[0].first;
+    // What is left comes from rounding the residual, times the pseudo-inverse's norm of about 1.
+    const Wide residual = distance(b, a * x);
+    for (int i = 0; i < n; ++i) {
+      EXPECT_LE(std::abs(x(i, 0) - Entry(1)), 1000 * format().epsilon);
+      EXPECT_LE(std::abs(x(i, 1) - Entry(1)), residual * format().epsilon);
+    }
+  }
+}
+
 TEST_P(LeastSquares, TakesEveryScaleAndReportsEachFailure) {
   const Wide huge = std::ldexp(1.0L, std::ilogb(format().largest));
   const Wide tiny = 1024 * format().spacing;

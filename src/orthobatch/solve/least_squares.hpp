@@ -1,6 +1,7 @@
 // Least squares and the pseudo-inverse of one matrix, under the terms of householder/dense_qr.hpp.
 #pragma once
 
+#include "orthobatch/core/precise_sum.hpp"
 #include "orthobatch/householder/dense_qr.hpp"
 #include "orthobatch/solve/triangle_inverse.hpp"
 
@@ -144,6 +145,10 @@ class LeastSquares {
           team_.barrier();
         }
       }
+      for (int column = 0; column < vectors.columns && !expands && inverse_.needs_refinement(); ++column) {
+        refine(b.columns_from(first + column, first + column + 1), scales[column],
+               vectors.columns_from(column, column + 1), spare);
+      }
       over_entries(team_, transposes ? a_.rows : a_.columns, vectors.columns, [&](int row, int column) {
         const int unknown = transposes ? first + column : row;
         const Number entry =
@@ -156,6 +161,29 @@ class LeastSquares {
     }
     finite = !team_.any(!finite);
     return status_of(finite, team_.any(overflows));
+  }
+
+  /// Corrects the solution at the top of `vector` by A^H (b - A x), whose sums cancel and so are precise.
+  /// That also removes the error that grows with the residual and the square of the condition number.
+  ORTHOBATCH_INLINE void refine(const Dense<const Scalar>& b, Real scale, const Dense<Scalar>& vector,
+                                const Dense<Scalar>& solution) const {
+    const auto entry = [&](int row, int column) { return to_number(a_(row, column)) * factors_[column]; };
+    over_threads(team_, a_.columns, [&](int row) { solution[row] = vector[row]; });
+    team_.barrier();
+    over_threads(team_, a_.rows, [&](int row) {
+      vector[row] = to_scalar<Scalar>(precise_sum(
+          to_number(b[row]) * scale, a_.columns, [&](int column) { return -entry(row, column); },
+          [&](int column) { return to_number(solution[column]) * units_[column]; }));
+    });
+    team_.barrier();
+    const Dense<Scalar> change = inverse_.apply_twice(team_, [&](int column) {
+      return precise_sum(
+                 Number{}, a_.rows, [&](int row) { return conjugate(entry(row, column)); },
+                 [&](int row) { return to_number(vector[row]); }) *
+             units_[column];
+    });
+    over_threads(team_, a_.columns, [&](int row) { vector[row] = solution[row] + change[row]; });
+    team_.barrier();
   }
 
   /// Puts scaled columns of B, or of the identity, over zeros. Returns whether this group's are finite.

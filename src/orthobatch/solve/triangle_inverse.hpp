@@ -29,7 +29,9 @@ class TriangleInverse {
   /// Values up to `ratio` times the largest count as zero. `work` holds `inner_jacobi_cells`.
   template <int Bound, LaneTeam Team>
   ORTHOBATCH_INLINE RankResult prepare(const Team& team, Real ratio, Real damping, const Work<Scalar>& work) {
-    substitutes_ = damping == 0 && is_regular(team, ratio);
+    if (damping == 0) condition_ = bound_condition(team);
+    // The factor 2 allows for the bound's own error. An overflow or a NaN fails.
+    substitutes_ = damping == 0 && 2 * condition_ * ratio < 1;
     if (substitutes_) return {Status::Ok, order_};
     assign(team, left_, [&](int row, int column) { return row > column ? Number{} : at(row, column); });
     team.barrier();
@@ -70,6 +72,23 @@ class TriangleInverse {
     team.barrier();
   }
 
+  /// Whether a solution loses many digits, and a step of refinement is sure to win most of them back.
+  [[nodiscard]] ORTHOBATCH_INLINE bool needs_refinement() const {
+    return substitutes_ && condition_ > 4096 && 4 * condition_ * Limits<Real>::epsilon < 1;
+  }
+
+  /// (R^H R)^-1 times the vector with the entries `entry(row)`, for an R that needs refinement.
+  template <LaneTeam Team, class Entry>
+  ORTHOBATCH_INLINE Dense<Scalar> apply_twice(const Team& team, const Entry& entry) const {
+    const Dense<Scalar> vector = left_.leading(order_);
+    over_threads(team, order_, [&](int row) { vector[row] = to_scalar<Scalar>(entry(row)); });
+    team.barrier();
+    ORTHOBATCH_KEEP_LOOP
+    for (int turn = 0; turn < 2 && team.group() == 0; ++turn) substitute(team, turn == 0, vector);
+    team.barrier();
+    return vector;
+  }
+
  private:
   [[nodiscard]] ORTHOBATCH_INLINE Number at(int row, int column) const {
     return to_number(triangle_(row, column));
@@ -92,9 +111,9 @@ class TriangleInverse {
     }
   }
 
-  /// The Frobenius norms of R and its inverse bound the condition number. An overflow or a NaN fails.
+  /// The Frobenius norms of R and its inverse bound the condition number.
   template <LaneTeam Team>
-  ORTHOBATCH_INLINE bool is_regular(const Team& team, Real ratio) const {
+  ORTHOBATCH_INLINE Real bound_condition(const Team& team) const {
     over_groups(team, 0, order_, [&](int column) {
       const Dense<Scalar> inverse = left_.block(0, column, column + 1, 1);
       over_lanes(team, 0, column + 1, [&](int row) { inverse[row] = row == column ? 1 : 0; });
@@ -115,8 +134,7 @@ class TriangleInverse {
       inverse_squares += weights_[column];
     }
     team.barrier();
-    // The factor 2 allows for the inverse's own error.
-    return 2 * square_root(squares) * square_root(inverse_squares) * ratio < 1;
+    return square_root(squares) * square_root(inverse_squares);
   }
 
   Dense<const Scalar> triangle_;
@@ -125,6 +143,7 @@ class TriangleInverse {
   Dense<Scalar> right_;
   Dense<Real> values_;
   Dense<Real> weights_;
+  Real condition_ = 0;
   bool substitutes_ = false;
 };
 
