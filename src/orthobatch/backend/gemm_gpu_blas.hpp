@@ -57,7 +57,12 @@ class BlasHandle {
 #else
   BlasHandle() {
     require(rocblas_create_handle(&handle_));
+    // Atomics would change the bits from run to run. rocBLAS deprecates this call ahead of making it the
+    // default.
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wdeprecated-declarations"
     require(rocblas_set_atomics_mode(handle_, rocblas_atomics_not_allowed));
+#pragma clang diagnostic pop
   }
   ~BlasHandle() { rocblas_destroy_handle(handle_); }
 

@@ -82,14 +82,12 @@ ORTHOBATCH_INLINE Status checked_orthonormalize(const Team& team, const Input<Sc
 
 ORTHOBATCH_INLINE constexpr std::size_t pivoted_cells(std::size_t columns) { return 2 * columns; }
 
-ORTHOBATCH_INLINE bool is_number(double value) { return value < 0 || value >= 0; }
-
 template <LaneTeam Team, SupportedScalar Scalar>
 ORTHOBATCH_INLINE RankResult checked_qr_pivoted(const Team& team, const Dense<Scalar>& a,
                                                 const Dense<Scalar>& taus, const Dense<int>& permutation,
                                                 const Work<Scalar>& work, double rcond) {
   const bool valid = taus.given && taus.fits(a.order()) && permutation.given && permutation.fits(a.columns) &&
-                     work.size >= pivoted_cells(a.columns) && is_number(rcond);
+                     work.size >= pivoted_cells(a.columns) && !std::isnan(rcond);
   return valid ? dense_qr_pivoted(team, a, taus, permutation, work, rcond)
                : RankResult{Status::InvalidShape, 0};
 }
@@ -102,7 +100,7 @@ ORTHOBATCH_INLINE RankResult checked_lstsq(const Team& team, const Input<Scalar>
   const int vectors = b.given ? b.columns : a.rows;
   const bool valid = b.fits(a.rows, vectors) && x.given && x.fits(a.columns, vectors) &&
                      work.size >= least_squares_cells(a.rows, a.columns, vectors) &&
-                     is_number(options.rcond) && options.damping >= 0 &&
+                     !std::isnan(options.rcond) && options.damping >= 0 &&
                      options.damping <= Limits<double>::largest;
   if (!valid) return {Status::InvalidShape, 0};
   return LeastSquares<Bound, Scalar, Team>(team, a, work).run(b, x, options, factored);
