@@ -23,7 +23,7 @@ struct Arrays {
   Kokkos::View<double***, Space> u;
   Kokkos::View<double***, Space> v;
   Kokkos::View<double**, Space> b;
-  Kokkos::View<double**, Space> out;  ///< It has m columns, as `TeamVectorQR` writes that many taus.
+  Kokkos::View<double**, Space> out;
   Kokkos::View<int**, Space> pivots;
   Kokkos::View<double**, Space> work;
   /// Kokkos Kernels needs its work contiguous, and a team is better served by that too.
@@ -47,7 +47,7 @@ struct Kernel : Arrays<Space> {
   KOKKOS_FUNCTION void operator()(int i) const {
     using namespace KokkosBatched;
     const auto matrix = own(this->a, i);
-    const auto result = Kokkos::subview(this->out, i, Kokkos::make_pair(0, this->a.extent_int(2)));
+    const auto result = own(this->out, i);
     if constexpr (routine == Routine::SerialSvd && ours) {
       serial::svd(matrix, own(this->u, i), result, own(this->v, i), own(this->work, i));
     } else if constexpr (routine == Routine::SerialSvd) {
@@ -67,7 +67,7 @@ struct Kernel : Arrays<Space> {
     using namespace KokkosBatched;
     const int i = member.league_rank();
     const auto matrix = own(this->a, i);
-    const auto result = Kokkos::subview(this->out, i, Kokkos::make_pair(0, this->a.extent_int(2)));
+    const auto result = own(this->out, i);
     const auto cells = own(this->contiguous, i);
     if constexpr (routine == Routine::TeamQr) {
       if constexpr (ours) {
@@ -82,7 +82,7 @@ struct Kernel : Arrays<Space> {
       team::lstsq(member, matrix, own(this->b, i), result, cells);
     } else {
       int rank = 0;
-      const auto left = Kokkos::subview(this->u, i, Kokkos::ALL, Kokkos::make_pair(0, this->a.extent_int(2)));
+      const auto left = own(this->u, i);
       TeamVectorUTV<Member, Algo::UTV::Unblocked>::invoke(member, matrix, own(this->pivots, i), left,
                                                           own(this->v, i), cells, rank);
       member.team_barrier();
@@ -136,7 +136,7 @@ void compare(const Case& timed, int samples) {
   const Arrays<Space> arrays{
       decltype(arrays.a)("a", count, m, n),        decltype(arrays.u)("u", count, m, m),
       decltype(arrays.v)("v", count, n, n),        decltype(arrays.b)("b", count, m),
-      decltype(arrays.out)("out", count, m),       decltype(arrays.pivots)("pivots", count, n),
+      decltype(arrays.out)("out", count, n),       decltype(arrays.pivots)("pivots", count, n),
       decltype(arrays.work)("work", count, cells), decltype(arrays.contiguous)("work", count, cells)};
   const auto row = [&]<Routine routine>(const char* name) {
     const auto [time, result] = time_kernel<Space, routine, true>(arrays, input, samples);
@@ -149,6 +149,8 @@ void compare(const Case& timed, int samples) {
   };
   row.template operator()<Routine::SerialSvd>("serial::svd");
   row.template operator()<Routine::SerialQr>("serial::qr");
+  // `TeamVectorQR` takes a step for each row, and so leaves a tall matrix's memory.
+  if (m != n) return;
   row.template operator()<Routine::TeamQr>("team::qr");
   row.template operator()<Routine::TeamLstsq>("team::lstsq");
 }
