@@ -7,6 +7,7 @@ add_library(orthobatch
   orthobatch/arguments/solve_checks.cpp
   orthobatch/arguments/svd_checks.cpp
   orthobatch/plan/bidiagonal_schedule.cpp
+  orthobatch/plan/bin_schedule.cpp
   orthobatch/plan/each_schedule.cpp
   orthobatch/plan/pass_planner.cpp
   orthobatch/plan/qr_schedule.cpp

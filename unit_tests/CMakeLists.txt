@@ -36,6 +36,7 @@ add_executable(orthobatch_tests
   jacobi/tall_test.cpp
   plan/qr_schedule_test.cpp
   plan/svd_schedule_test.cpp
+  solve/bin_test.cpp
   solve/factor_test.cpp)
 target_link_libraries(orthobatch_tests PRIVATE orthobatch orthobatch_reference GTest::gmock)
 orthobatch_warn(orthobatch_tests)

@@ -2,6 +2,7 @@
 
 #include "orthobatch/arguments/svd_views.hpp"
 #include "orthobatch/batched/svd_launch.hpp"
+#include "orthobatch/core/panel_tuning.hpp"
 #include "orthobatch/planned.hpp"
 
 namespace orthobatch {
@@ -22,7 +23,9 @@ class PlannedSvd : public Planned<Scalar, Exec> {
     if (request.options.varying || request.options.proper) {
       this->plan_each(
           exec,
-          {EachRoutine::Svd, shape_.batch, static_cast<int>(request.rows), static_cast<int>(request.columns)},
+          {EachRoutine::Svd, shape_.batch, static_cast<int>(request.rows), static_cast<int>(request.columns),
+           request.left != SvdVectors::None || request.right != SvdVectors::None ? 1 : 0, false,
+           !request.options.proper},
           request.options.max_workspace_bytes);
     }
     this->reserve(exec,
@@ -38,7 +41,8 @@ class PlannedSvd : public Planned<Scalar, Exec> {
     const auto& [a, u, s, vh, status] = arguments;
     const SvdOptions& options = request_.options;
     // A tiny proper SVD is one kernel, in registers.
-    const bool alone = shapes.given || (options.proper && shape_.rows <= 3 && !schedule_.chain);
+    const bool alone =
+        shapes.given || (options.proper && shape_.rows <= most_small_order && !schedule_.chain);
     if (!alone)
       launch_svd(exec, schedule_, shape_, canonical_arrays<Scalar>(arguments), options, this->workspace());
     if (alone || options.proper) {
@@ -49,7 +53,7 @@ class PlannedSvd : public Planned<Scalar, Exec> {
                           .second = vh,
                           .status = alone ? status : Array{},
                           .values = s},
-                         {.svd = options, .factored = !alone});
+                         {.svd = options, .only_proper = !alone});
     }
   }
 

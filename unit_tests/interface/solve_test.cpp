@@ -70,6 +70,22 @@ TEST_F(Solvers, PlansTakeUniformAndVaryingBatches) {
   EXPECT_EQ(on_host(rank)(4), 2);
 }
 
+TEST_F(Solvers, BinsTakeEachJobAlone) {
+  constexpr int count = 9000;
+  const Kokkos::View<double***> slots("slots", count, 4, 5);
+  const Kokkos::View<double***> vh("vh", count, 4, 5);
+  const Kokkos::View<double**> s("s", count, 4);
+  const Kokkos::View<int**> sides("sides", count, 2);
+  Kokkos::deep_copy(slots, 1);
+  Kokkos::deep_copy(Kokkos::subview(sides, Kokkos::ALL, 0), 1);
+  Kokkos::deep_copy(Kokkos::subview(sides, Kokkos::ALL, 1), 4);
+  svd_values(exec, varying(slots, sides), s);
+  EXPECT_EQ(std::pair(on_host(s)(count - 1, 0), on_host(s)(count - 1, 1)), std::pair(2.0, 0.0));
+  svd(exec, varying(slots, sides), none, none, vh);
+  EXPECT_EQ(std::pair(std::abs(on_host(vh)(count - 1, 0, 3)), on_host(vh)(count - 1, 0, 4)),
+            std::pair(0.5, 0.0));
+}
+
 TEST_F(Solvers, AProperSvdSignsItsLastValueWithoutVectors) {
   for (const int order : {2, 5}) {
     const SvdBatch<double, Exec::memory_space> batch(1, order, order, {}, {});
@@ -141,6 +157,36 @@ TEST(PlainArrays, NeedNoWork) {
   const auto found = on_host(out);
   EXPECT_THAT(std::vector(found.data(), found.data() + 10),
               Pointwise(DoubleNear(1e-14), std::array<double, 10>{-1, 1, -1, 0.25, 4, 5, 2, -99, 1, 1}));
+}
+
+struct FullBasisOfATallMatrix {
+  Kokkos::View<float***, Kokkos::LayoutStride> a;
+  Kokkos::View<float***, Kokkos::LayoutStride> u;
+  Kokkos::View<float**, Kokkos::LayoutStride> s;
+  Kokkos::View<float***, Kokkos::LayoutStride> vh;
+  Kokkos::View<float*> work;
+  Kokkos::View<Status*> status;
+
+  KOKKOS_FUNCTION void operator()(int /*index*/) const {
+    using Kokkos::ALL;
+    status(0) = serial::svd(Kokkos::subview(a, 0, ALL, ALL), Kokkos::subview(u, 0, ALL, ALL),
+                            Kokkos::subview(s, 0, ALL), Kokkos::subview(vh, 0, ALL, ALL), work);
+  }
+};
+
+TEST(InAKernel, AnSvdThroughQrGivesAFullBasis) {
+  for (const Shape shape : {Shape{11, 4}, {5, 70}}) {
+    const auto [m, n] = shape;
+    const SvdBatch<float, Exec::memory_space> batch(1, m, n, {SvdVectors::All, SvdVectors::All}, {});
+    const Matrix a = draw("half_rank", Precision::Float, m, n, 0);
+    batch.a.write({a});
+    Kokkos::parallel_for(1,
+                         FullBasisOfATallMatrix{
+                             batch.a.matrices(), batch.u.matrices(), batch.s.vectors(), batch.vh.matrices(),
+                             Kokkos::View<float*>("work", serial::svd_work_size<float>(m, n)), batch.status});
+    Kokkos::fence();
+    EXPECT_TRUE(meets_contract({a, Precision::Float}, batch.read({0})[0]));
+  }
 }
 
 TEST(WorkSizes, NeverShrinkAsAMatrixGrows) {

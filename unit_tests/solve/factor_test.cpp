@@ -108,6 +108,21 @@ TEST_P(Factor, QrMeetsTheContract) {
   });
 }
 
+TEST_P(Factor, QrGoesOnInMemoryFromAHugeColumn) {
+  for (const Shape shape : {Shape{16, 16}, {40, 21}, {64, 1}}) {
+    std::vector<EachInput> inputs{{draw("constant", precision(), shape.rows, shape.columns, 0)}};
+    for (const int huge : {0, shape.columns / 2, shape.columns - 1, shape.columns}) {
+      const Matrix plain = draw("random", precision(), shape.rows, shape.columns, huge);
+      const Wide factor = std::ldexp(1.0L, std::ilogb(format().largest) / 2);
+      inputs.push_back({make_matrix(shape.rows, shape.columns,
+                                    [&](int i, int j) { return plain(i, j) * (j == huge ? factor : 1); })});
+    }
+    const auto results = run(Qr, inputs);
+    for (std::size_t i = 0; i < inputs.size(); ++i)
+      expect_within(measure_packed(inputs[i].a, precision(), {results[i].a, results[i].second}), inputs[i].a);
+  }
+}
+
 TEST_P(Factor, OrthonormalizeMeetsTheContract) {
   on_families(Orthonormalize, {}, [](const Matrix& a, const EachResult& result) {
     expect_within(measure_explicit(a, precision(), {result.first, {}, result.second}), a);
@@ -248,6 +263,26 @@ TEST_P(Factor, AVaryingBatchEqualsItsMatricesAlone) {
             meets_contract({a, precision()}, {results[i].first, results[i].values, results[i].second}));
       }
     }
+  }
+}
+
+TEST_P(Factor, AProperVaryingBatchTakesOnlySquares) {
+  if (caller().kind != Caller::Kind::Varying || format().is_complex)
+    GTEST_SKIP() << "only it mixes real shapes";
+  std::vector<EachInput> inputs;
+  for (const Shape shape : {Shape{6, 7}, {2, 2}, {3, 3}, {6, 6}}) {
+    inputs.push_back({make_matrix(shape.rows, shape.columns, [](int i, int j) {
+      return Entry(i != j ? 0 : i == 0 ? -1 : 2);
+    })});
+  }
+  const auto factors = run_each(caller(), {precision(), Svd, {.svd = {.proper = true}}}, inputs);
+  const auto polars = run_each(caller(), {precision(), Polar, {.svd = {.proper = true}}}, inputs);
+  EXPECT_EQ(std::pair(factors[0].status, polars[0].status),
+            std::pair(Status::InvalidShape, Status::InvalidShape));
+  for (std::size_t i = 1; i < inputs.size(); ++i) {
+    EXPECT_EQ(factors[i].values.back(), -1);
+    EXPECT_GT(determinant(factors[i].first), 0.99);
+    expect_polar(inputs[i].a, polars[i], true);
   }
 }
 

@@ -122,6 +122,22 @@ TEST_P(LeastSquares, PinvMeetsTheFourConditions) {
   }
 }
 
+/// These take several panels, or several lanes to a column.
+TEST_P(LeastSquares, SolvesLargerWellConditionedProblems) {
+  for (const Shape shape : {Shape{16, 16}, {33, 18}, {17, 40}, {64, 64}, {90, 66}, {66, 90}}) {
+    const int m = shape.rows;
+    const int n = shape.columns;
+    if (m > 60 && !is_host_call()) continue;
+    SCOPED_TRACE(::testing::Message() << m << " x " << n);
+    const Matrix noise = drawn("random", m, n);
+    const Matrix a = rounded(
+        make_matrix(m, n, [&](int i, int j) { return noise(i, j) + Entry(i == j ? 12 : 0); }), precision());
+    const Matrix b = drawn("random", m, 3, 1);
+    expect_solution(a, b, run(Lstsq, {{a, b}})[0].first, solve_with_lapack(a, b, 0));
+    expect_solution(a, identity(m, m), run(Lstsq, {{a}})[0].first, solve_with_lapack(a, identity(m, m), 0));
+  }
+}
+
 TEST_P(LeastSquares, DampingEqualsTheStackedProblem) {
   for (const Shape shape : {Shape{9, 4}, {3, 7}, {70, 5}}) {
     const int m = shape.rows;
@@ -183,6 +199,7 @@ TEST_P(LeastSquares, AnIllConditionedFitWithALargeResidualIsRefined) {
 TEST_P(LeastSquares, TakesEveryScaleAndReportsEachFailure) {
   const Wide huge = std::ldexp(1.0L, std::ilogb(format().largest));
   const Wide tiny = 1024 * format().spacing;
+  const Wide small = format().is_single ? 0x1p-30L : 0x1p-100L;
   for (const auto [m, n] : {Shape{3, 2}, {4, 7}, {70, 3}}) {
     // Sixteenths, which stay exact as subnormals.
     const auto coarse = [](const Matrix& matrix) {
@@ -194,7 +211,8 @@ TEST_P(LeastSquares, TakesEveryScaleAndReportsEachFailure) {
                                   {scaled(a, tiny), scaled(b, tiny)},
                                   {scaled(a, tiny), scaled(b, huge)},
                                   {a, b},
-                                  {a, b}};
+                                  {a, b},
+                                  {scaled(a, small), scaled(b, tiny)}};
     inputs[3].a(m - 1, 0) = std::numeric_limits<Wide>::quiet_NaN();
     Matrix spoilt = b;
     spoilt(m - 1, 1) = std::numeric_limits<Wide>::infinity();
@@ -204,6 +222,7 @@ TEST_P(LeastSquares, TakesEveryScaleAndReportsEachFailure) {
       EXPECT_EQ(results[i].status, Status::Ok);
       expect_solution(a, b, results[i].first, solve_with_lapack(a, b, 0));
     }
+    expect_solution(a, b, scaled(results[5].first, small / tiny), solve_with_lapack(a, b, 0));
     EXPECT_EQ(results[2].status, Status::Overflow);
     for (const int i : {3, 4}) {
       EXPECT_EQ(std::tuple(results[i].status, results[i].rank), std::tuple(Status::NonFiniteInput, 0));

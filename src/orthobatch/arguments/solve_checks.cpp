@@ -32,8 +32,12 @@ EachShape check_request(std::string_view routine, const SolveRequest& request, S
   if (kind == EachRoutine::Polar && rows < columns)
     refuse(routine, "A is " + std::to_string(rows) + " x " + std::to_string(columns) + ", but needs m >= n");
   require_proper(routine, options.svd.proper, scalar, rows, columns);
-  return {kind, batch, static_cast<int>(rows), static_cast<int>(columns),
-          static_cast<int>(vectors.value_or(rows))};
+  return {kind,
+          batch,
+          static_cast<int>(rows),
+          static_cast<int>(columns),
+          static_cast<int>(vectors.value_or(rows)),
+          vectors.has_value()};
 }
 
 void check_arguments(std::string_view routine, const SolveRequest& request, const EachArguments& arguments,

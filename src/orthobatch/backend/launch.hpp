@@ -1,4 +1,4 @@
-// Launching team kernels, and asking a device for its limits.
+// Launching team kernels.
 #pragma once
 
 #include <algorithm>
@@ -9,6 +9,7 @@
 
 #include "orthobatch/backend/device_limits.hpp"
 #include "orthobatch/backend/gemm.hpp"
+#include "orthobatch/backend/launch_shape.hpp"
 #include "orthobatch/backend/pack.hpp"
 #include "orthobatch/backend/team.hpp"
 
@@ -16,13 +17,6 @@ namespace orthobatch::detail {
 
 /// The widest access to scratch. Kokkos aligns its base to 8 bytes only, so a launch asks for this much more.
 inline constexpr int scratch_alignment = 16;
-
-struct LaunchShape {
-  int teams;
-  int groups;
-  int lanes;
-  int scratch_bytes;
-};
 
 /// Calls `kernel(team, index of the team, scratch)` on every thread of a GPU's team.
 template <class Kernel>
@@ -108,18 +102,6 @@ struct Launcher {
     gemm(exec, product);
   }
 };
-
-template <class Exec>
-DeviceLimits device_limits(const Exec& exec) {
-  if constexpr (is_gpu<Exec>) {
-    using Policy = Kokkos::TeamPolicy<Exec>;
-    return {.lanes = Policy::vector_length_max(),
-            .concurrency = exec.concurrency(),
-            .scratch_bytes = static_cast<std::size_t>(Policy::scratch_size_max(0) - scratch_alignment)};
-  } else {
-    return {.concurrency = exec.concurrency(), .pack_bytes = pack_bytes};
-  }
-}
 
 /// Calls `use(memory)` with `bytes` of the calling CPU thread's stack, aligned for a pack.
 template <class Use>

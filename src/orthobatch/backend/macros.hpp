@@ -11,6 +11,14 @@
 static_assert(KOKKOS_VERSION >= 40500, "Orthobatch needs Kokkos 4.5 or later on a GPU");
 #endif
 
+namespace orthobatch::detail {
+#ifdef ORTHOBATCH_DEVICE_PASS
+inline constexpr bool in_device_pass = true;
+#else
+inline constexpr bool in_device_pass = false;
+#endif
+}  // namespace orthobatch::detail
+
 // An array stays in registers only if every function that sees it is inlined and every loop unrolled.
 // Builds that are never timed define ORTHOBATCH_NO_UNROLL, and save the compiler that work.
 #ifdef ORTHOBATCH_NO_UNROLL

@@ -1,5 +1,4 @@
-// Teams of any size, for the routines that take run-time sizes. Their lane groups needn't stay in step, so
-// each counts as a warp of its own.
+// Teams of any size, for the routines that take run-time sizes.
 #pragma once
 
 #include "orthobatch/backend/team.hpp"
@@ -9,26 +8,44 @@ namespace orthobatch::detail {
 /// Keeps the compiler from moving accesses across it, where memory is reused for another type.
 ORTHOBATCH_INLINE void reuse_memory() { asm volatile("" : : : "memory"); }
 
+/// Who makes the same collective calls. A GPU's are cheapest where a whole warp does.
+enum class InStep { Group, Warp };
+
+/// A team whose lanes are fixed stays as it is.
+template <LaneTeam Team, class Doubles>
+ORTHOBATCH_INLINE Team regrouped(const Team& team, const Doubles& /*doubles*/) {
+  return team;
+}
+
 #ifdef ORTHOBATCH_DEVICE_PASS
 
 /// Adjacent threads of a block: all of them, or an aligned power of two within a warp.
+template <InStep in_step>
 class SliceTeam {
  public:
-  /// Makes about `tasks` groups, with no more lanes than `rows` keep busy.
-  ORTHOBATCH_INLINE SliceTeam(int threads, int rows, int tasks)
+  /// Its lanes double while they can and `doubles(lanes, its threads in one warp)`.
+  template <class Doubles>
+  ORTHOBATCH_INLINE SliceTeam(int threads, const Doubles& doubles)
       : threads_(threads),
         is_block_(threads == static_cast<int>(blockDim.x * blockDim.y)),
         thread_(is_block_ ? in_block() : in_block() & (threads - 1)) {
-    while (threads % (2 * lanes()) == 0 && lanes() < GpuTeam::warp_width() && 2 * lanes() <= rows &&
-           lanes() <= threads / 2 / (tasks > 1 ? tasks : 1))
-      ++shift_;
+    const int in_warp = threads < GpuTeam::warp_width() ? threads : GpuTeam::warp_width();
+    while ((threads & (2 * lanes() - 1)) == 0 && lanes() < in_warp && doubles(lanes(), in_warp)) ++shift_;
   }
+
+  /// Makes about `tasks` groups, with no more lanes than `rows` keep busy.
+  ORTHOBATCH_INLINE SliceTeam(int threads, int rows, int tasks)
+      : SliceTeam(threads, [=](int lanes, int) {
+          return 2 * lanes <= rows && std::int64_t{2} * lanes * tasks <= threads;
+        }) {}
 
   [[nodiscard]] ORTHOBATCH_INLINE int lane() const { return thread_ & (lanes() - 1); }
   [[nodiscard]] ORTHOBATCH_INLINE int lanes() const { return 1 << shift_; }
   [[nodiscard]] ORTHOBATCH_INLINE int group() const { return thread_ >> shift_; }
   [[nodiscard]] ORTHOBATCH_INLINE int groups() const { return threads_ >> shift_; }
-  [[nodiscard]] ORTHOBATCH_INLINE int warp_width() const { return lanes(); }
+  [[nodiscard]] ORTHOBATCH_INLINE int warp_width() const {
+    return in_step == InStep::Warp ? GpuTeam::warp_width() : lanes();
+  }
 
   [[nodiscard]] ORTHOBATCH_INLINE bool any(bool vote) const {
     if (is_block_) return GpuTeam::any(vote);
@@ -37,14 +54,14 @@ class SliceTeam {
   }
   ORTHOBATCH_INLINE void barrier() const { is_block_ ? GpuTeam::barrier() : sync(threads_); }
   [[nodiscard]] ORTHOBATCH_INLINE std::uint64_t ballot(bool vote) const {
-    return votes(lanes(), vote) >> first_of(lanes());
+    return in_step == InStep::Warp ? GpuTeam::ballot(vote) : votes(lanes(), vote) >> first_of(lanes());
   }
   ORTHOBATCH_INLINE void sync_lanes() const { sync(lanes()); }
 
   template <class Value>
   [[nodiscard]] ORTHOBATCH_INLINE Value shuffle_xor(Value value, int distance) const {
 #ifdef __CUDA_ARCH__
-    return __shfl_xor_sync(mask_of(lanes()), value, distance);
+    return __shfl_xor_sync(callers(lanes()), value, distance);
 #else
     return __shfl_xor(value, distance);
 #endif
@@ -55,9 +72,13 @@ class SliceTeam {
   static ORTHOBATCH_INLINE int first_of(int count) { return in_block() % GpuTeam::warp_width() & -count; }
 #ifdef __CUDA_ARCH__
   static ORTHOBATCH_INLINE unsigned mask_of(int count) { return ~0U >> (32 - count) << first_of(count); }
-  static ORTHOBATCH_INLINE void sync(int count) { __syncwarp(mask_of(count)); }
+  /// A mask may name threads that have ended, or that the block lacks.
+  static ORTHOBATCH_INLINE unsigned callers(int count) {
+    return in_step == InStep::Warp ? ~0U : mask_of(count);
+  }
+  static ORTHOBATCH_INLINE void sync(int count) { __syncwarp(callers(count)); }
   static ORTHOBATCH_INLINE std::uint64_t votes(int count, bool vote) {
-    return __ballot_sync(mask_of(count), vote) & mask_of(count);
+    return __ballot_sync(callers(count), vote) & mask_of(count);
   }
 #else
   static ORTHOBATCH_INLINE void sync(int /*count*/) { GpuTeam::sync_lanes(); }
@@ -73,14 +94,28 @@ class SliceTeam {
 };
 
 /// All threads and vector lanes of a Kokkos team.
+struct BlockTeam : SliceTeam<InStep::Group> {};
+
 template <class Member>
-ORTHOBATCH_INLINE SliceTeam team_of(const Member& /*member*/, int rows, int tasks) {
-  return {static_cast<int>(blockDim.x * blockDim.y), rows, tasks};
+ORTHOBATCH_INLINE BlockTeam team_of(const Member& /*member*/, int rows, int tasks) {
+  return {{static_cast<int>(blockDim.x * blockDim.y), rows, tasks}};
+}
+
+/// The same threads with other lanes, for code in which all their groups make the same calls.
+template <InStep in_step, class Doubles>
+ORTHOBATCH_INLINE SliceTeam<in_step> regrouped(const SliceTeam<in_step>& team, const Doubles& doubles) {
+  return {thread_count(team), doubles};
+}
+
+template <class Doubles>
+ORTHOBATCH_INLINE SliceTeam<InStep::Warp> regrouped(const BlockTeam& /*team*/, const Doubles& doubles) {
+  return {static_cast<int>(blockDim.x * blockDim.y), doubles};
 }
 
 #else
 
 // Only so that a GPU kernel's text compiles in the host pass.
+template <InStep>
 struct SliceTeam : SoloTeam {
   ORTHOBATCH_INLINE SliceTeam(int /*threads*/, int /*rows*/, int /*tasks*/) {}
 };

@@ -27,6 +27,9 @@ struct BlockedPart {
   std::byte* workspace;
   std::int64_t first_matrix;
 
+  [[nodiscard]] ORTHOBATCH_INLINE bool uses(int matrix) const {
+    return matrix < used_part(problem.shape.batch, problem.shape.used);
+  }
   [[nodiscard]] ORTHOBATCH_INLINE ByteMemory memory(int matrix) const {
     return {workspace + matrix * layout.bytes};
   }
@@ -43,6 +46,7 @@ struct StageKernel {
 
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void operator()(const Team& team, int matrix, std::byte* /*scratch*/) const {
+    if (!part.uses(matrix)) return;
     const MemoryJacobi<Scalar, Real, team_block, Team> jacobi(
         part.problem, part.layout, team, part.memory(matrix), part.first_matrix + matrix);
     Checkpoint<Real> own = stage == Stage::Start ? Checkpoint<Real>{jacobi.start()} : part.checkpoint(matrix);
@@ -76,7 +80,7 @@ struct TableKernel {
     const Pair blocks = Inner ? Pair{2 * table, 2 * table + 1} : tournament_pair(step, table, 2 * tables);
     const SvdShape& shape = part.problem.shape;
     const bool idle = !Inner && at_least(blocks.first, blocks.second) * rung.block >= shape.columns;
-    if (idle || !part.checkpoint(matrix).progress.running) return;
+    if (idle || !part.uses(matrix) || !part.checkpoint(matrix).progress.running) return;
     const MemoryStore<NumberOf<Scalar>, Team> store{team, part.layout, part.memory(matrix), shape.rows,
                                                     shape.columns};
     if (TableStep<NumberOf<Scalar>, rung, Inner, Team>(store, blocks, scratch).run(part.problem.settings))

@@ -1,52 +1,32 @@
 // Included only by the files that instantiate `launch_each`.
 #pragma once
 
-#include "orthobatch/backend/launch.hpp"
+#include "orthobatch/batched/bin_kernels.hpp"
 #include "orthobatch/batched/each_launch.hpp"
-#include "orthobatch/batched/qr_launch.hpp"
-#include "orthobatch/batched/svd_launch.hpp"
+#include "orthobatch/batched/plain_kernels.hpp"
 #include "orthobatch/batched/variants.hpp"
-#include "orthobatch/plan/each_tuning.hpp"
-#include "orthobatch/solve/each_matrix.hpp"
 
 namespace orthobatch::detail {
 
-/// Each crew has one place for its work, and takes the matrices of a range in turn.
-template <SupportedScalar Scalar>
-struct EachTask {
-  EachArrays<Scalar> arrays;
-  EachOptions options;
-  int crew;
-  int crews;
-  std::size_t cells;
-  Scalar* workspace;  ///< Null for work on chip.
-  std::int64_t first = 0;
-  std::int64_t end = 0;
-  std::int64_t places = 0;
-  bool factored = false;
-};
-
+/// The general kernel.
 template <EachRoutine routine, SupportedScalar Scalar, bool OnGpu>
 struct EachKernel {
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* scratch) const {
-    const int own = task.crews > 1 ? team.group() : 0;
-    const std::int64_t place = std::int64_t{team_index} * task.crews + own;
+    const int own = task.crew_of(team);
+    const std::int64_t place = task.place_of(team, team_index);
     if (place >= task.places) return;
     const auto run = [&](std::byte* on_chip) ORTHOBATCH_INLINE_LAMBDA {
       // Single threads interleave their work, which keeps them in different banks.
-      const int stride = task.workspace == nullptr && task.crew == 1 ? task.crews : 1;
+      const int stride = task.workspace == nullptr && task.crews.threads == 1 ? task.crews.count : 1;
       Scalar* const cells = task.workspace != nullptr
                                 ? task.workspace + place * task.cells
                                 : reinterpret_cast<Scalar*>(on_chip) + own * (stride > 1 ? 1 : task.cells);
       for (std::int64_t matrix = task.first + place; matrix < task.end; matrix += task.places) {
         const EachMatrix<routine, Scalar> each(task.arrays, matrix);
-        const Work<Scalar> work{cells, stride, task.cells};
-        if constexpr (OnGpu) {
-          each.run(SliceTeam(task.crew, each.rows(), each.tasks()), work, task.options, task.factored);
-        } else {
-          each.run(team, work, task.options, task.factored);
-        }
+        if (is_done(each, matrix)) continue;
+        each.run(crew_team<OnGpu>(task.crews, each.rows(), each.tasks()), {cells, stride, task.cells},
+                 task.options, task.factored);
       }
     };
     if constexpr (OnGpu) {
@@ -54,6 +34,36 @@ struct EachKernel {
     } else {
       with_stack_memory(task.workspace == nullptr ? task.cells * sizeof(Scalar) : 0, run);
     }
+  }
+
+  [[nodiscard]] ORTHOBATCH_INLINE bool is_done(const EachMatrix<routine, Scalar>& each,
+                                               std::int64_t matrix) const {
+    if (routine == EachRoutine::Svd) return each.a().order() <= binned_order;
+    return routine == EachRoutine::Lstsq && after_plain &&
+           larger_power(RealOf<Scalar>{0}, to_number(task.arrays.first.data[matrix](0, 0))) <
+               Limits<RealOf<Scalar>>::infinity;
+  }
+
+  EachTask<Scalar> task;
+  int binned_order;  ///< Bins have taken the matrices up to this min(m, n).
+  bool after_plain;
+};
+
+/// `polar` of a uniform batch of tiny squares. With constant extents, a thread keeps everything in registers.
+template <SupportedScalar Scalar, int Order>
+struct TinyPolarKernel {
+  template <LaneTeam Team>
+  ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* /*scratch*/) const {
+    const std::int64_t matrix = task.place_of(team, team_index);
+    if (matrix >= task.places) return;
+    const EachArrays<Scalar>& given = task.arrays;
+    const EachArrays<Scalar> arrays{.a = {given.a.data, Order, Order, true},
+                                    .first = {given.first.data, Order, Order, given.first.given},
+                                    .second = {given.second.data, Order, Order, given.second.given},
+                                    .status = given.status};
+    Scalar cells[polar_cells(Order, Order)];
+    EachMatrix<EachRoutine::Polar, Scalar, Order>(arrays, matrix)
+        .run(SoloTeam{}, {cells, 1, polar_cells(Order, Order)}, task.options, false);
   }
 
   EachTask<Scalar> task;
@@ -68,21 +78,18 @@ void factor_into_work(const Exec& exec, const EachSchedule& schedule, const Each
   const int order = at_most(a.rows, a.columns);
   const BatchReference<const Scalar> input =
       (a.rows < a.columns ? a.data.transposed() : a.data).from(task.first);
-  const auto batch_of = [&]<class Value>(const Dense<Value>& part) {
-    return BatchReference<Value>{part.data,
-                                 static_cast<std::int64_t>(task.cells * sizeof(Scalar) / sizeof(Value)),
-                                 part.row_stride, part.column_stride};
-  };
   Work<Scalar> work{task.workspace, 1, task.cells};
   if (schedule.svd) {
     const PolarFactors<Scalar> factors(work, rows, order);
     launch_svd<Scalar>(exec, *schedule.svd, {task.end - task.first, rows, order, order, true},
-                       {input, batch_of(factors.u), batch_of(factors.s), batch_of(factors.vh).transposed()},
+                       {input, task.in_each_place(factors.u), task.in_each_place(factors.s),
+                        task.in_each_place(factors.vh).transposed()},
                        {}, workspace);
   } else if (schedule.qr) {
     const PackedFactors<Scalar> factors(work, rows, order);
     launch_qr<Scalar>(exec, *schedule.qr, {QrRoutine::Factor, task.end - task.first, rows, order, order},
-                      {input, batch_of(factors.packed), batch_of(factors.taus)}, workspace);
+                      {input, task.in_each_place(factors.packed), task.in_each_place(factors.taus)},
+                      workspace);
   }
 }
 
@@ -91,29 +98,47 @@ void prepare_each(const Exec& exec, const EachSchedule& schedule) {
   make_first_launch<EachArrays<Scalar>>(exec);
   if (schedule.qr) prepare_qr<Scalar>(exec);
   if (schedule.svd) prepare_svd<Scalar>(exec, *schedule.svd);
+  if (!schedule.bins) return;
+  for (const auto& bin : schedule.bins->bins) prepare_svd<Scalar>(exec, bin.second);
 }
 
 template <SupportedScalar Scalar, class Exec>
 void launch_each(const Exec& exec, const EachSchedule& schedule, const EachShape& shape,
                  const EachArrays<Scalar>& arrays, const EachOptions& options, std::byte* workspace) {
-  static const std::string label = "orthobatch::each";
-  auto* cells = schedule.route == SolveRoute::OnChip
-                    ? nullptr
-                    : reinterpret_cast<Scalar*>(workspace + schedule.inner_bytes);
-  EachTask<Scalar> task{arrays, options, schedule.crew, schedule.crews, schedule.cells, cells};
-  task.factored =
-      schedule.route == SolveRoute::Factored && !arrays.shapes.wanted() && !options.lstsq.scale_columns;
+  if (shape.batch == 0) return;
+  const bool uniform = !arrays.shapes.wanted();
+  EachTask<Scalar> task{arrays, options, schedule.crews, schedule.cells, nullptr, 0, 0, shape.batch};
+  if constexpr (is_gpu<Exec>) {
+    if (uniform && shape.routine == EachRoutine::Polar && shape.rows == shape.columns &&
+        (shape.rows == 2 || shape.rows == 3)) {
+      task.crews.scratch_bytes = 0;
+      return shape.rows == 2 ? launch_crews<each_registers>(exec, TinyPolarKernel<Scalar, 2>{task})
+                             : launch_crews<each_registers>(exec, TinyPolarKernel<Scalar, 3>{task});
+    }
+  }
+  int binned_order = -1;
+  if (schedule.bins && !uniform) {
+    run_bins(exec, *schedule.bins, shape.batch, task, workspace);
+    binned_order = schedule.bins->largest.columns;
+    if (binned_order == at_most(shape.rows, shape.columns)) return;
+  }
+  if (schedule.route != SolveRoute::OnChip)
+    task.workspace = reinterpret_cast<Scalar*>(workspace + schedule.inner_bytes);
+  task.factored = schedule.route == SolveRoute::Factored && uniform && !options.lstsq.scale_columns;
+  const bool plain = schedule.plain && uniform && is_plain(options.lstsq);
   for (; task.first < shape.batch; task.first = task.end) {
     task.places = at_most(schedule.matrices, shape.batch - task.first);
     task.end = task.factored ? task.first + task.places : shape.batch;
     if (task.factored) factor_into_work(exec, schedule, task, workspace);
+    if constexpr (is_gpu<Exec>) {
+      if (plain) run_plain(exec, schedule, *schedule.plain, shape, task, workspace);
+    }
+    // Starting a team costs more than finding that a matrix is done.
+    if (plain && !task.factored) task.places = at_most(task.places, schedule.resident);
     with_variant<each_routines>(static_cast<int>(shape.routine), [&](auto variant) {
-      launch_teams<each_threads, each_registers>(
-          label, exec,
-          {static_cast<int>(divide_up(task.places, schedule.crews)),
-           schedule.crew * schedule.crews / schedule.lanes, schedule.lanes,
-           static_cast<int>(schedule.scratch_bytes)},
-          EachKernel<static_cast<EachRoutine>(decltype(variant)::value), Scalar, is_gpu<Exec>>{task});
+      launch_crews<each_registers>(
+          exec, EachKernel<static_cast<EachRoutine>(decltype(variant)::value), Scalar, is_gpu<Exec>>{
+                    task, binned_order, plain});
     });
   }
 }

@@ -10,11 +10,12 @@ template <Chore Work, class File>
 struct ChoreKernel {
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* /*scratch*/) const {
-    do_chore(team, chore, batch, team_index, teams);
+    do_chore(team, chore, used_part(batch, used), team_index, teams);
   }
 
   Work chore;
   std::int64_t batch;
+  const int* used;
   int teams;
 };
 
@@ -28,8 +29,10 @@ template <SupportedScalar Scalar, class Launcher, class File = QrArrays<Scalar>>
 struct KernelSink {
   Launcher launcher;
   DeviceLimits limits;
+  const int* used = nullptr;  ///< For `used_part`.
 
-  void operator()(const Pass<Scalar>& pass, const PassSchedule& schedule) const {
+  void operator()(Pass<Scalar> pass, const PassSchedule& schedule) const {
+    pass.shape.used = used;
     launch_pass(launcher, pass, schedule);
   }
 
@@ -46,8 +49,8 @@ struct KernelSink {
         Launcher::on_gpu ? (crowded ? crowded_chore_threads : chore_threads) / limits.lanes : 1;
     const auto teams =
         static_cast<int>(at_most(divide_up(items, Work::crew == Crew::Warp ? groups : 1), 1 << 30));
-    launcher.template launch<chore_threads, chore_registers>({teams, groups, limits.lanes, 0},
-                                                             ChoreKernel<Work, File>{chore, batch, teams});
+    launcher.template launch<chore_threads, chore_registers>(
+        {teams, groups, limits.lanes, 0}, ChoreKernel<Work, File>{chore, batch, used, teams});
   }
 };
 

@@ -74,7 +74,8 @@ template <SupportedScalar Scalar, class Launcher>
 void run_tall_svd(const Launcher& launcher, const ChainSchedule& schedule, const SvdShape& shape,
                   const SvdArrays<Scalar>& arrays, std::byte* workspace, const SquareSvd<Scalar>& jacobi) {
   for_parts<Scalar>(
-      schedule, shape.batch, workspace, KernelSink<Scalar, Launcher>{launcher, schedule.planner.limits},
+      schedule, shape.batch, workspace,
+      KernelSink<Scalar, Launcher>{launcher, schedule.planner.limits, shape.used},
       [&](auto& steps, std::int64_t first) { emit_tall_svd(steps, first, shape, arrays, jacobi); });
 }
 

@@ -26,6 +26,8 @@ struct RegisterKernel {
 
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* scratch) const {
+    const SvdShape& shape = task.problem.shape;
+    if (std::int64_t{team_index} * task.layout.tile.matrices >= used_part(shape.batch, shape.used)) return;
     using Lanes = FixedLanes<Team, rung.lanes>;
     const Lanes lanes{team};
     const RegisterSeat<Lanes> seat{{lanes, scratch, has_ring ? task.layout.groups : 1, is_split},
@@ -44,9 +46,10 @@ struct PackedKernel {
       : problem(problem), layout(memory_layout(kind_of<Scalar>, problem.shape, schedule.matrices, block)) {}
 
   KOKKOS_INLINE_FUNCTION void operator()(const SoloTeam& team, int team_index, std::byte* /*scratch*/) const {
+    using Real = Pack<RealOf<Scalar>>;
+    const std::int64_t first_matrix = std::int64_t{team_index} * RealTraits<Real>::width;
+    if (first_matrix >= used_part(problem.shape.batch, problem.shape.used)) return;
     with_stack_memory(layout.bytes, [&](std::byte* memory) {
-      using Real = Pack<RealOf<Scalar>>;
-      const std::int64_t first_matrix = std::int64_t{team_index} * RealTraits<Real>::width;
       MemoryJacobi<Scalar, Real, block, SoloTeam>(problem, layout, team, {memory}, first_matrix).run();
     });
   }

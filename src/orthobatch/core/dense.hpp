@@ -27,6 +27,17 @@ struct Dense : MatrixReference<Value> {
   [[nodiscard]] ORTHOBATCH_INLINE Dense columns_from(int first, int end) const {
     return block(0, first, rows, end - first);
   }
+  [[nodiscard]] ORTHOBATCH_INLINE Dense column(int index) const {
+    return {{this->data + index * this->column_stride, this->row_stride, 0}, rows, 1, true};
+  }
+  /// This and `mirrored` reverse the rows or the columns, of which there are some.
+  [[nodiscard]] ORTHOBATCH_INLINE Dense upside_down() const {
+    return {{this->data + (rows - 1) * this->row_stride, -this->row_stride, this->column_stride},
+            rows,
+            columns,
+            given};
+  }
+  [[nodiscard]] ORTHOBATCH_INLINE Dense mirrored() const { return transposed().upside_down().transposed(); }
   [[nodiscard]] ORTHOBATCH_INLINE Dense transposed() const {
     return {{this->data, this->column_stride, this->row_stride}, columns, rows, given};
   }

@@ -27,7 +27,9 @@ struct EachShape {
   std::int64_t batch = 0;
   int rows = 0;
   int columns = 0;
-  int vectors = 0;  ///< In B or C.
+  int vectors = 0;      ///< In B or C. For `Svd`, it is 1 if any singular vectors are wanted.
+  bool has_b = false;   ///< For `Lstsq`.
+  bool binned = false;  ///< For `Svd`: whether a varying batch may be sorted into bins.
 };
 
 /// Each routine reads its own.
@@ -36,7 +38,7 @@ struct EachOptions {
   LstsqOptions lstsq;  ///< `qr_pivoted` takes `rcond` from here.
   Side side = Side::Left;
   Op op = Op::None;
-  bool factored = false;  ///< For `Svd`: its outputs are written, and only `proper` is left to do.
+  bool only_proper = false;  ///< For `Svd`: its outputs are written, and only `proper` is left to do.
 };
 
 template <class Value>

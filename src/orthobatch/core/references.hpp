@@ -48,4 +48,9 @@ struct BatchReference {
   }
 };
 
+/// The matrices to work on: the whole batch, or as many as an earlier kernel has counted in `used`.
+ORTHOBATCH_INLINE std::int64_t used_part(std::int64_t batch, const int* used) {
+  return used != nullptr && *used < batch ? *used : batch;
+}
+
 }  // namespace orthobatch::detail

@@ -43,11 +43,16 @@ struct SvdShape {
   int columns = 0;
   int left_columns = 0;  ///< 0, `columns` or `rows`.
   bool with_right = false;
+  /// For `used_part`. Only the Jacobi routes with k <= 64 and the blocked one read it, on a batch in one
+  /// part.
+  const int* used = nullptr;
 };
 
 /// The shape of the SVD of the R factors of a part of the batch.
 inline SvdShape reduced_shape(const SvdShape& shape, std::int64_t batch) {
-  return {batch, shape.columns, shape.columns, shape.left_columns > 0 ? shape.columns : 0, shape.with_right};
+  return {
+      batch,     shape.columns, shape.columns, shape.left_columns > 0 ? shape.columns : 0, shape.with_right,
+      shape.used};
 }
 
 /// input = left diag(values) right^T, where `right` is columns x columns. The plain transpose makes the wide

@@ -4,6 +4,7 @@
 
 #include "orthobatch/core/solve_problem.hpp"
 #include "orthobatch/householder/dense_reflectors.hpp"
+#include "orthobatch/householder/panel_qr.hpp"
 
 namespace orthobatch::detail {
 
@@ -33,12 +34,13 @@ ORTHOBATCH_INLINE bool unscale_triangle(const Team& team, const Dense<Scalar>& m
   return team.any(overflows);
 }
 
-/// It takes as many columns at a time as `factors` has places for their scales.
+/// Goes on from column `finished`, with as many at a time as `factors` has places for their scales.
 template <LaneTeam Team, SupportedScalar Scalar>
-ORTHOBATCH_INLINE Status dense_qr(const Team& team, const Dense<Scalar>& matrix, const Dense<Scalar>& taus,
-                                  const Dense<RealOf<Scalar>>& factors) {
+ORTHOBATCH_INLINE Status qr_in_memory(const Team& team, const Dense<Scalar>& matrix,
+                                      const Dense<Scalar>& taus, const Dense<RealOf<Scalar>>& factors,
+                                      int finished = 0) {
   bool overflows = false;
-  for (int first = 0; first < matrix.columns; first += factors.rows) {
+  for (int first = finished; first < matrix.columns; first += factors.rows) {
     const Dense<Scalar> so_far = matrix.columns_from(0, at_most(first + factors.rows, matrix.columns));
     const Dense<Scalar> panel = so_far.columns_from(first, so_far.columns);
     if (!scale_columns(team, panel, factors)) {
@@ -54,6 +56,19 @@ ORTHOBATCH_INLINE Status dense_qr(const Team& team, const Dense<Scalar>& matrix,
     overflows |= unscale_triangle(team, so_far, first, factors);
   }
   return status_of(true, overflows);
+}
+
+/// In registers, as far as the height and the columns' sizes allow.
+template <LaneTeam Team, SupportedScalar Scalar>
+ORTHOBATCH_INLINE Status dense_qr(const Team& team, const Dense<Scalar>& matrix, const Dense<Scalar>& taus,
+                                  const Dense<RealOf<Scalar>>& factors) {
+  int finished = 0;
+  if constexpr (has_panels<Team>) {
+    const auto arranged = for_panels<Scalar>(team, matrix.rows, matrix.columns);
+    if (matrix.rows > 0 && holds_panels<Scalar>(arranged, matrix.rows))
+      finished = PanelQr<Scalar>{matrix, matrix, taus}.template run<true>(arranged);
+  }
+  return qr_in_memory(team, matrix, taus, factors, finished);
 }
 
 /// The norms that choose the pivots are summed afresh in each step, so nothing cancels.
@@ -103,6 +118,21 @@ ORTHOBATCH_INLINE RankResult dense_qr_pivoted(const Team& team, const Dense<Scal
     eliminate(team, matrix, step, taus);
   }
   return {status_of(true, unscale_triangle(team, matrix, 0, factors)), rank};
+}
+
+/// Multiplies columns of moderate size by Q.
+template <LaneTeam Team, SupportedScalar Scalar>
+ORTHOBATCH_INLINE void dense_expand(const Team& team, const DenseReflectors<Scalar>& reflectors,
+                                    const Dense<Scalar>& target) {
+  if constexpr (has_panels<Team>) {
+    const auto arranged = for_panels<Scalar>(team, target.rows, target.columns);
+    if (holds_panels<Scalar>(arranged, target.rows)) {
+      expand_in_panels(arranged, reflectors.vectors, reflectors.taus, target, target.rows, false);
+      return team.barrier();
+    }
+  }
+  reflectors.apply(team, target);
+  team.barrier();
 }
 
 /// `q` may start where the reflectors do: going from right to left overwrites none too soon.

@@ -10,9 +10,17 @@ namespace orthobatch::detail {
 /// columns takes four at once, which loads a reflector once for all and overlaps their sums.
 template <LaneTeam Team, class Visit>
 ORTHOBATCH_INLINE void over_column_blocks(const Team& team, int columns, const Visit& visit) {
-  const int rest = columns < 4 * team.groups() ? 0 : columns & -4;
-  for (int first = 4 * team.group(); first < rest; first += 4 * team.groups())
-    visit.template operator()<4>(first);
+  int rest = 0;
+  const auto take = [&](auto width) ORTHOBATCH_INLINE_LAMBDA {
+    constexpr int count = decltype(width)::value;
+    if (columns - rest < count * team.groups()) return;
+    const int end = columns & -count;
+    for (int first = rest + count * team.group(); first < end; first += count * team.groups())
+      visit.template operator()<count>(first);
+    rest = end;
+  };
+  take(std::integral_constant<int, 4>{});
+  if constexpr (!in_device_pass) take(std::integral_constant<int, 2>{});
   over_groups(team, rest, columns,
               [&](int column) ORTHOBATCH_INLINE_LAMBDA { visit.template operator()<1>(column); });
 }

@@ -40,6 +40,7 @@ class MemoryPass {
         factors_(reinterpret_cast<Real*>(taus_ + part.columns)) {}
 
   KOKKOS_INLINE_FUNCTION void run() const {
+    if (part_.matrices <= 0) return;
     start();
     const Mask finite = scale();
     if (pass_.factors()) {

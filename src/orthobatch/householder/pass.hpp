@@ -29,7 +29,8 @@ struct PassShape {
   int rows = 0;
   int columns = 0;
   int tile_rows = 0;
-  bool interleaved = false;  ///< Whether neighbouring matrices share their memory transactions.
+  bool interleaved = false;   ///< Whether neighbouring matrices share their memory transactions.
+  const int* used = nullptr;  ///< For `used_part`.
 
   [[nodiscard]] ORTHOBATCH_INLINE int tiles() const { return divide_up(rows, tile_rows); }
 };
@@ -74,7 +75,7 @@ struct Pass {
 /// One team's share of a pass: a block of columns of the same tile of some matrices.
 struct PassPart {
   std::int64_t first_matrix;
-  int matrices;
+  int matrices;  ///< Not positive for a team past the used part of the batch.
   int tile;
   int rows;
   int first_column;
@@ -103,7 +104,8 @@ ORTHOBATCH_INLINE PassPart part_of(const Pass<Scalar>& pass, const PassSplit& sp
     part.tile = line % split.tiles;
   }
   part.first_matrix *= split.matrices;
-  part.matrices = static_cast<int>(at_most(shape.batch - part.first_matrix, split.matrices));
+  part.matrices =
+      static_cast<int>(at_most(used_part(shape.batch, shape.used) - part.first_matrix, split.matrices));
   part.rows = at_most(shape.rows - part.tile * shape.tile_rows, shape.tile_rows);
   part.columns = at_most(shape.columns - part.first_column, split.columns);
 

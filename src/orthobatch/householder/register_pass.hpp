@@ -44,6 +44,7 @@ class RegisterPass {
         columns_{team, part_.rows, {}} {}
 
   ORTHOBATCH_INLINE void run() {
+    if (part_.matrices <= 0) return;
     const int first_step = places_.present() ? seat_.group : part_.steps;
     ReflectorStream<Scalar, rung, Team> stream{seat_,  pass_,      part_,     task_.layout,
                                                lines_, first_step, first_step};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "orthobatch/backend/slice_team.hpp"
+#include "orthobatch/core/panel_tuning.hpp"
 #include "orthobatch/jacobi/memory_jacobi.hpp"
 #include "orthobatch/jacobi/small_jacobi.hpp"
 
@@ -9,12 +10,6 @@ namespace orthobatch::detail {
 
 /// The routines take a `Bound` on both extents where it is known at compile time, and otherwise this.
 inline constexpr int unbounded = 0;
-
-/// The largest matrix that stays in registers: with a bound, and without.
-inline constexpr int most_bounded_order = 4;
-inline constexpr int most_small_order = 3;
-
-inline constexpr int dense_block = 2;
 
 ORTHOBATCH_INLINE constexpr MemoryLayout dense_layout(int rows, int columns, bool with_right) {
   return memory_layout(ElementSizes{1, 1, 1, 0, 1, 1}, {1, rows, columns, rows, with_right}, 1, dense_block);

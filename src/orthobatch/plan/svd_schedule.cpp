@@ -77,15 +77,6 @@ std::optional<SvdSchedule> packed_schedule(ScalarKind scalar, const SvdShape& sh
                      .matrices = width};
 }
 
-/// Jacobi on the matrix as it is.
-SvdSchedule direct_schedule(ScalarKind scalar, const SvdShape& shape, const DeviceLimits& limits,
-                            std::size_t max_workspace_bytes) {
-  std::optional<SvdSchedule> schedule = on_chip_schedule(scalar, shape, limits);
-  for (int variant = 0; !schedule && variant < std::ssize(table_rungs_of(scalar)); ++variant)
-    schedule = blocked_schedule(scalar, shape, limits, max_workspace_bytes, variant);
-  return schedule ? *schedule : team_schedule(scalar, shape, limits, max_workspace_bytes);
-}
-
 }  // namespace
 
 SvdShape canonical_shape(std::int64_t batch, int rows, int columns, SvdVectors left, SvdVectors right) {
@@ -182,6 +173,14 @@ std::optional<SvdSchedule> blocked_schedule(ScalarKind scalar, const SvdShape& s
                      .sweeps = blocked_sweeps,
                      .scratch_bytes = scratch_bytes,
                      .workspace_bytes = matrices * each};
+}
+
+SvdSchedule direct_schedule(ScalarKind scalar, const SvdShape& shape, const DeviceLimits& limits,
+                            std::size_t max_workspace_bytes) {
+  std::optional<SvdSchedule> schedule = on_chip_schedule(scalar, shape, limits);
+  for (int variant = 0; !schedule && variant < std::ssize(table_rungs_of(scalar)); ++variant)
+    schedule = blocked_schedule(scalar, shape, limits, max_workspace_bytes, variant);
+  return schedule ? *schedule : team_schedule(scalar, shape, limits, max_workspace_bytes);
 }
 
 SvdSchedule large_schedule(const PassPlanner& planner, LargeSvd recipe, const SvdShape& shape,

@@ -62,6 +62,10 @@ std::optional<SvdSchedule> blocked_schedule(ScalarKind scalar, const SvdShape& s
                                             const DeviceLimits& limits, std::size_t max_workspace_bytes,
                                             int variant);
 
+/// Jacobi on the matrix as it is.
+SvdSchedule direct_schedule(ScalarKind scalar, const SvdShape& shape, const DeviceLimits& limits,
+                            std::size_t max_workspace_bytes);
+
 /// The routes that work on a copy of the matrix. They take any shape that is not empty.
 SvdSchedule large_schedule(const PassPlanner& planner, LargeSvd recipe, const SvdShape& shape,
                            std::size_t max_workspace_bytes);

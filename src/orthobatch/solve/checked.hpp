@@ -23,8 +23,8 @@ ORTHOBATCH_INLINE int solver_tasks(const Dense<Value>& matrix) {
 }
 
 ORTHOBATCH_INLINE constexpr std::size_t svd_cells(int rows, int columns, bool with_left, bool with_right) {
-  return jacobi_cells(at_least(rows, columns), at_most(rows, columns),
-                      rows < columns ? with_left : with_right);
+  return reducing_cells(at_least(rows, columns), at_most(rows, columns),
+                        rows < columns ? with_left : with_right);
 }
 
 template <int Bound, LaneTeam Team, SupportedScalar Scalar>
@@ -103,6 +103,11 @@ ORTHOBATCH_INLINE RankResult checked_lstsq(const Team& team, const Input<Scalar>
                      !std::isnan(options.rcond) && options.damping >= 0 &&
                      options.damping <= Limits<double>::largest;
   if (!valid) return {Status::InvalidShape, 0};
+  if constexpr (has_panels<Team>) {
+    if (!factored && is_plain(options) && a.order() > 0 && vectors > 0 &&
+        PlainSolve<Scalar>(a, b, x, work, options.rcond).run(team))
+      return {Status::Ok, a.order()};
+  }
   return LeastSquares<Bound, Scalar, Team>(team, a, work).run(b, x, options, factored);
 }
 

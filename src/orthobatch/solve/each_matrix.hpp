@@ -7,8 +7,9 @@
 namespace orthobatch::detail {
 
 ORTHOBATCH_INLINE constexpr std::size_t each_cells(const EachShape& shape) {
-  const auto& [routine, batch, rows, columns, vectors] = shape;
-  switch (routine) {
+  const int rows = shape.rows;
+  const int columns = shape.columns;
+  switch (shape.routine) {
     case EachRoutine::Svd:
       return svd_cells(rows, columns, true, true);
     case EachRoutine::Qr:
@@ -18,7 +19,7 @@ ORTHOBATCH_INLINE constexpr std::size_t each_cells(const EachShape& shape) {
     case EachRoutine::QrPivoted:
       return pivoted_cells(columns);
     case EachRoutine::Lstsq:
-      return least_squares_cells(rows, columns, vectors);
+      return least_squares_cells(rows, columns, shape.vectors);
     case EachRoutine::Polar:
       return polar_cells(rows, columns);
     default:
@@ -26,7 +27,13 @@ ORTHOBATCH_INLINE constexpr std::size_t each_cells(const EachShape& shape) {
   }
 }
 
-template <EachRoutine routine, SupportedScalar Scalar>
+template <class Value>
+ORTHOBATCH_INLINE Dense<Value> slot_of(const Slots<Value>& slots, std::int64_t matrix) {
+  if (!slots.given) return {};
+  return {slots.data.from(matrix)[0], slots.rows, slots.columns, true};
+}
+
+template <EachRoutine routine, SupportedScalar Scalar, int Bound = unbounded>
 class EachMatrix {
   using enum EachRoutine;
   static constexpr bool second_is_output = routine != FormQ && routine != ApplyQ && routine != Lstsq;
@@ -41,6 +48,8 @@ class EachMatrix {
     a_ = a_.leading(fits_ ? rows : 0, fits_ ? columns : 0);
   }
 
+  /// It is empty if its shape doesn't fit its slot.
+  [[nodiscard]] ORTHOBATCH_INLINE const Dense<Scalar>& a() const { return a_; }
   [[nodiscard]] ORTHOBATCH_INLINE int rows() const {
     return routine == Svd || routine == Lstsq ? long_side(a_) : a_.rows;
   }
@@ -56,6 +65,14 @@ class EachMatrix {
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void run(const Team& team, const Work<Scalar>& work, const EachOptions& options,
                              bool factored) const {
+    report(team, [&](const auto&... outputs)
+                     ORTHOBATCH_INLINE_LAMBDA { return call(team, outputs..., work, options, factored); });
+  }
+
+  /// Has `compute(first, second, values, permutation)` write the matrix's own blocks and return its result,
+  /// and does the rest. Ends with a barrier.
+  template <LaneTeam Team, class Compute>
+  ORTHOBATCH_INLINE void report(const Team& team, const Compute& compute) const {
     Dense<Scalar> first = slot(arrays_.first);
     Dense<Scalar> second = slot(arrays_.second);
     const Dense<RealOf<Scalar>> values = slot(arrays_.values).leading(a_.order());
@@ -63,7 +80,7 @@ class EachMatrix {
     if (arrays_.shapes.wanted()) cut(first, second);
 
     RankResult result{Status::InvalidShape, 0};
-    if (fits_) result = call(team, first, second, values, permutation, work, options, factored);
+    if (fits_) result = compute(first, second, values, permutation);
     if (result.status == Status::InvalidShape) {
       fill_with_nan(team, slot(arrays_.first), second_is_output ? slot(arrays_.second) : Dense<Scalar>{},
                     slot(arrays_.values));
@@ -82,8 +99,7 @@ class EachMatrix {
  private:
   template <class Value>
   [[nodiscard]] ORTHOBATCH_INLINE Dense<Value> slot(const Slots<Value>& slots) const {
-    if (!slots.given) return {};
-    return {slots.data.from(matrix_)[0], slots.rows, slots.columns, true};
+    return slot_of(slots, matrix_);
   }
 
   template <LaneTeam Team, class Value>
@@ -119,14 +135,13 @@ class EachMatrix {
                                     const EachOptions& options, [[maybe_unused]] bool factored) const {
     if constexpr (routine == Svd) {
       if constexpr (!ComplexScalar<Scalar>) {
-        if (options.factored) {
+        if (options.only_proper) {
           make_proper(team, a_, first, values, second, work);
           return {Status::Ok, 0};
         }
       }
-      return {
-          checked_svd<unbounded>(team, a_, first, values, second, work, options.svd, arrays_.status.wanted()),
-          0};
+      return {checked_svd<Bound>(team, a_, first, values, second, work, options.svd, arrays_.status.wanted()),
+              0};
     } else if constexpr (routine == Qr) {
       return {checked_qr(team, a_, second, work, a_.columns), 0};
     } else if constexpr (routine == FormQ) {
@@ -138,9 +153,9 @@ class EachMatrix {
     } else if constexpr (routine == QrPivoted) {
       return checked_qr_pivoted(team, a_, second, permutation, work, options.lstsq.rcond);
     } else if constexpr (routine == Lstsq) {
-      return checked_lstsq<unbounded>(team, a_, second, first, work, options.lstsq, factored);
+      return checked_lstsq<Bound>(team, a_, second, first, work, options.lstsq, factored);
     } else {
-      return {checked_polar<unbounded>(team, a_, first, second, work, options.svd.proper, factored), 0};
+      return {checked_polar<Bound>(team, a_, first, second, work, options.svd.proper, factored), 0};
     }
   }
 

@@ -23,16 +23,6 @@ ORTHOBATCH_INLINE constexpr std::size_t least_squares_cells(int rows, int column
          at_least(inner_jacobi_cells(order, order), taken * vector_cells(rows, columns));
 }
 
-/// What the work starts with.
-template <SupportedScalar Scalar>
-struct PackedFactors {
-  ORTHOBATCH_INLINE PackedFactors(Work<Scalar>& work, int rows, int order)
-      : packed(work.take(rows, order)), taus(work.take_vector(order)) {}
-
-  Dense<Scalar> packed;
-  Dense<Scalar> taus;
-};
-
 /// Factors a scaled copy of A, or of A^T if that is taller, as Q R. A wide problem is then solved as its
 /// conjugate.
 template <int Bound, SupportedScalar Scalar, LaneTeam Team>
@@ -118,7 +108,7 @@ class LeastSquares {
       units_[column] = unit;
     });
     team_.barrier();
-    dense_qr(team_, qr_.packed, qr_.taus, Work<Scalar>(work_).template take_vector<Real>(a_.order()));
+    qr_in_memory(team_, qr_.packed, qr_.taus, Work<Scalar>(work_).template take_vector<Real>(a_.order()));
   }
 
   /// The pseudo-inverse of a tall matrix is the adjoint of that of the wide one, which has fewer columns.
@@ -145,7 +135,7 @@ class LeastSquares {
           team_.barrier();
         }
       }
-      for (int column = 0; column < vectors.columns && !expands && inverse_.needs_refinement(); ++column) {
+      for (int column = 0; column < vectors.columns && !expands && inverse_.refines(a_.rows); ++column) {
         refine(b.columns_from(first + column, first + column + 1), scales[column],
                vectors.columns_from(column, column + 1), spare);
       }

@@ -1,6 +1,7 @@
 // The polar decomposition of one matrix, under the terms of householder/dense_qr.hpp.
 #pragma once
 
+#include "orthobatch/core/dense_product.hpp"
 #include "orthobatch/solve/proper_svd.hpp"
 
 namespace orthobatch::detail {
@@ -54,24 +55,23 @@ ORTHOBATCH_INLINE Status dense_polar(const Team& team, const Input<Scalar>& a, c
     team.barrier();
     return scale.finite ? status : Status::NonFiniteInput;
   }
-  const auto times_right = [&](int column, const auto& left) ORTHOBATCH_INLINE_LAMBDA {
-    return sum_products<Number>(0, order, left,
-                                [&](int i) ORTHOBATCH_INLINE_LAMBDA { return to_number(vh(i, column)); });
-  };
-  assign(team, w, [&](int row, int column) ORTHOBATCH_INLINE_LAMBDA {
-    return times_right(column, [&](int i) ORTHOBATCH_INLINE_LAMBDA { return to_number(u(row, i)); });
-  });
+  const auto right = [&](int i, int column) ORTHOBATCH_INLINE_LAMBDA { return to_number(vh(i, column)); };
+  multiply<Scalar>(
+      team, w.rows, w.columns, order, false,
+      [&](int row, int i) ORTHOBATCH_INLINE_LAMBDA { return to_number(u(row, i)); }, right,
+      [&](int row, int column, const Number& sum)
+          ORTHOBATCH_INLINE_LAMBDA { w(row, column) = to_scalar<Scalar>(sum); });
   bool overflows = false;
-  over_entries(team, h.rows, h.columns, [&](int row, int column) ORTHOBATCH_INLINE_LAMBDA {
-    if (row > column) return;
-    const Number sum = times_right(
-        column, [&](int i) ORTHOBATCH_INLINE_LAMBDA { return conjugate(to_number(vh(i, row))) * s[i]; });
-    const Unscaling<Real> undo = unscaling(scale.factor, magnitude(sum), order);
-    const Number entry = select(row == column, from_real<Number>(real_part(sum)), sum) * undo.multiplier;
-    overflows |= undo.overflows;
-    h(column, row) = to_scalar<Scalar>(conjugate(entry));
-    h(row, column) = to_scalar<Scalar>(entry);
-  });
+  const auto left = [&](int row, int i) ORTHOBATCH_INLINE_LAMBDA { return conjugate(right(i, row)) * s[i]; };
+  multiply<Scalar>(team, h.rows, h.columns, order, true, left, right,
+                   [&](int row, int column, const Number& sum) ORTHOBATCH_INLINE_LAMBDA {
+                     const Unscaling<Real> undo = unscaling(scale.factor, magnitude(sum), order);
+                     const Number entry =
+                         select(row == column, from_real<Number>(real_part(sum)), sum) * undo.multiplier;
+                     overflows |= undo.overflows;
+                     h(column, row) = to_scalar<Scalar>(conjugate(entry));
+                     h(row, column) = to_scalar<Scalar>(entry);
+                   });
   return status_of(true, team.any(overflows));
 }
 

@@ -1,8 +1,7 @@
 // The SVD of one matrix with all its options, under the terms of householder/dense_qr.hpp.
 #pragma once
 
-#include "orthobatch/householder/dense_qr.hpp"
-#include "orthobatch/jacobi/dense_jacobi.hpp"
+#include "orthobatch/solve/tall_svd.hpp"
 
 namespace orthobatch::detail {
 
@@ -26,7 +25,7 @@ ORTHOBATCH_INLINE bool reverses(const Team& team, const Input<Real>& square, boo
     const Dense<Real> taus = work.take_vector(order);
     assign(team, packed, [&](int row, int column) { return square(row, column); });
     team.barrier();
-    dense_qr(team, packed, taus, work.take_vector(order));
+    qr_in_memory(team, packed, taus, work.take_vector(order));
     for (int step = 0; step < order; ++step) negative ^= (taus[step] > 0) != (packed(step, step) < 0);
   }
   team.barrier();
@@ -58,7 +57,7 @@ ORTHOBATCH_INLINE Status dense_svd(const Team& team, const Input<Scalar>& a, con
                                    const Dense<RealOf<Scalar>>& s, const Dense<Scalar>& vh,
                                    const Work<Scalar>& work, const SvdOptions& options,
                                    bool reported = true) {
-  const Status status = dense_jacobi<Bound>(team, a, u, s, vh, work, options, reported);
+  const Status status = reducing_jacobi<Bound>(team, a, u, s, vh, work, options, reported);
   if constexpr (!ComplexScalar<Scalar>) {
     if (options.proper) make_proper(team, a, u, s, vh, work);
   }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "orthobatch/core/solve_problem.hpp"
 #include "orthobatch/jacobi/dense_jacobi.hpp"
+#include "orthobatch/solve/plain_solve.hpp"
 
 namespace orthobatch::detail {
 
@@ -30,8 +30,7 @@ class TriangleInverse {
   template <int Bound, LaneTeam Team>
   ORTHOBATCH_INLINE RankResult prepare(const Team& team, Real ratio, Real damping, const Work<Scalar>& work) {
     if (damping == 0) condition_ = bound_condition(team);
-    // The factor 2 allows for the bound's own error. An overflow or a NaN fails.
-    substitutes_ = damping == 0 && 2 * condition_ * ratio < 1;
+    substitutes_ = damping == 0 && shows_full_rank(condition_, ratio);
     if (substitutes_) return {Status::Ok, order_};
     assign(team, left_, [&](int row, int column) { return row > column ? Number{} : at(row, column); });
     team.barrier();
@@ -72,9 +71,9 @@ class TriangleInverse {
     team.barrier();
   }
 
-  /// Whether a solution loses many digits, and a step of refinement is sure to win most of them back.
-  [[nodiscard]] ORTHOBATCH_INLINE bool needs_refinement() const {
-    return substitutes_ && condition_ > 4096 && 4 * condition_ * Limits<Real>::epsilon < 1;
+  /// Whether the fit to that many rows takes a step of refinement.
+  [[nodiscard]] ORTHOBATCH_INLINE bool refines(int rows) const {
+    return substitutes_ && needs_refinement(condition_, rows, order_);
   }
 
   /// (R^H R)^-1 times the vector with the entries `entry(row)`, for an R that needs refinement.
