@@ -16,6 +16,9 @@ enum class Routine { SerialSvd, SerialQr, TeamQr, TeamLstsq };
 
 constexpr double least_ratio = 2;
 
+/// Holds a team's threads to 128 registers, as docs/in-kernel.md advises.
+using Bounds = Kokkos::LaunchBounds<512>;
+
 /// Each routine leaves something in `out` on which both libraries must agree.
 template <class Space>
 struct Arrays {
@@ -113,7 +116,7 @@ std::pair<double, double> time_kernel(const Arrays<Space>& arrays,
     time(Kokkos::RangePolicy<Space>(0, count));
   } else if constexpr (detail::is_gpu<Space>) {
     for (const auto& [size, length] : {std::pair{4, 8}, {8, 4}, {32, 1}, {16, 8}})
-      time(Kokkos::TeamPolicy<Space>(count, size, length));
+      time(Kokkos::TeamPolicy<Space, Bounds>(count, size, length));
   } else {
     time(Kokkos::TeamPolicy<Space>(count, 1));
   }

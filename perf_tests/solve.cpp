@@ -54,12 +54,15 @@ void time_solvers(const Case& timed, int samples) {
   print("qr_pivoted", median([&] { pivoted_plan.run(exec, a, tau.vectors(), perm, none, batch.status); }),
         "qr", qr_time, 0);
 
-  const auto svd_time = [&](std::int64_t matrices, int rows, int columns) {
-    const SvdPlan<Scalar> plan(matrices, rows, columns, Thin, Thin);
-    const auto block = [&](const auto& view, auto... extents) {
+  const auto leading = [](std::int64_t matrices) {
+    return [=](const auto& view, auto... extents) {
       return Kokkos::subview(view, std::pair<std::int64_t, std::int64_t>(0, matrices),
                              std::pair(0, extents)...);
     };
+  };
+  const auto svd_time = [&](std::int64_t matrices, int rows, int columns) {
+    const SvdPlan<Scalar> plan(matrices, rows, columns, Thin, Thin);
+    const auto block = leading(matrices);
     const int k = std::min(rows, columns);
     return median([&] {
       plan.run(exec, block(a, rows, columns), block(batch.u.matrices(), rows, k), block(batch.s.vectors(), k),
@@ -80,10 +83,18 @@ void time_solvers(const Case& timed, int samples) {
   // Four sizes in turn, from a quarter of the slot's sides to all of them.
   Matrices sizes;
   double sorted_time = 0;
+  double sorted_qr_time = 0;
   for (int quarters = 1; quarters <= 4; ++quarters) {
     const std::array sides{(quarters * m + 3) / 4, (quarters * n + 3) / 4};
     sizes.push_back(testing::make_matrix(2, 1, [&](int i, int) { return testing::Entry(sides.at(i)); }));
-    sorted_time += svd_time((count + 4 - quarters) / 4, sides[0], sides[1]);
+    const std::int64_t matrices = (count + 4 - quarters) / 4;
+    sorted_time += svd_time(matrices, sides[0], sides[1]);
+    const QrPlan<Scalar> plan(matrices, sides[0], sides[1]);
+    const auto block = leading(matrices);
+    sorted_qr_time += median([&] {
+      plan.run(exec, block(a, sides[0], sides[1]), block(tau.vectors(), std::min(sides[0], sides[1])),
+               block(batch.status));
+    });
   }
   const testing::Batch<int, Exec::memory_space> shapes(count, 2, 1, timed.layout);
   shapes.write(sizes);
@@ -93,6 +104,10 @@ void time_solvers(const Case& timed, int samples) {
                    batch.vh.matrices(), batch.status);
         }),
         "sorted svd", sorted_time, varying_allowance);
+  const QrPlan<Scalar> varying_qr(count, m, n, {.varying = true});
+  print("varying",
+        median([&] { varying_qr.run(exec, varying(a, shapes.vectors()), tau.vectors(), batch.status); }),
+        "sorted qr", sorted_qr_time, varying_allowance);
 }
 
 }  // namespace

@@ -41,16 +41,18 @@ ORTHOBATCH_INLINE Status svd_values(const T (&a)[M][N], detail::OutValues<T[M][N
 
 template <class A>
 ORTHOBATCH_INLINE Status qr(A&& a, detail::OutVector<A> tau) {
-  constexpr int panel = 16;
+  constexpr int bound = detail::Traits<A>::bound;
+  constexpr int panel = detail::is_tiny<bound> ? bound : detail::serial_qr_scales;
   typename detail::Traits<A>::Scalar scales[panel];
-  return detail::checked_qr(detail::SoloTeam{}, detail::OutMatrix<A>(a), tau, detail::work_of<A>(scales),
-                            panel);
+  return detail::checked_qr<bound>(detail::SoloTeam{}, detail::OutMatrix<A>(a), tau,
+                                   detail::work_of<A>(scales), panel);
 }
 
 template <class Packed>
 ORTHOBATCH_INLINE Status form_q(const Packed& packed, detail::InVector<Packed> tau,
                                 detail::OutMatrix<Packed> q) {
-  return detail::checked_form_q(detail::SoloTeam{}, detail::InMatrix<Packed>(packed), tau, q);
+  return detail::checked_form_q<detail::Traits<Packed>::bound>(detail::SoloTeam{},
+                                                               detail::InMatrix<Packed>(packed), tau, q);
 }
 
 template <class Packed>
@@ -63,8 +65,8 @@ ORTHOBATCH_INLINE Status apply_q(Side side, Op op, const Packed& packed, detail:
 template <class A, detail::WorkArray Cells>
 ORTHOBATCH_INLINE Status orthonormalize(const A& a, detail::OutMatrix<A> q, detail::OutMatrix<A> r,
                                         Cells&& work) {
-  return detail::checked_orthonormalize(detail::SoloTeam{}, detail::InMatrix<A>(a), q, r,
-                                        detail::work_of<A>(work));
+  return detail::checked_orthonormalize<detail::Traits<A>::bound>(detail::SoloTeam{}, detail::InMatrix<A>(a),
+                                                                  q, r, detail::work_of<A>(work));
 }
 
 template <class T, std::size_t M, std::size_t N>

@@ -50,7 +50,8 @@ KOKKOS_INLINE_FUNCTION Status qr(const Member& member, const A& a, detail::OutVe
                                  const Cells& work) {
   const detail::OutMatrix<A> matrix(a);
   return detail::in_team(member, matrix.rows, detail::reflector_tasks(matrix), [&](const auto& threads) {
-    return detail::checked_qr(threads, matrix, tau, detail::work_of<A>(work), matrix.columns);
+    return detail::checked_qr<detail::unbounded>(threads, matrix, tau, detail::work_of<A>(work),
+                                                 matrix.columns);
   });
 }
 
@@ -58,7 +59,7 @@ template <class Member, detail::View Packed>
 KOKKOS_INLINE_FUNCTION Status form_q(const Member& member, const Packed& packed, detail::InVector<Packed> tau,
                                      detail::OutMatrix<Packed> q) {
   return detail::in_team(member, q.rows, detail::reflector_tasks(q), [&](const auto& threads) {
-    return detail::checked_form_q(threads, detail::InMatrix<Packed>(packed), tau, q);
+    return detail::checked_form_q<detail::unbounded>(threads, detail::InMatrix<Packed>(packed), tau, q);
   });
 }
 
@@ -76,7 +77,7 @@ KOKKOS_INLINE_FUNCTION Status orthonormalize(const Member& member, const A& a, d
                                              detail::OutMatrix<A> r, const Cells& work) {
   const detail::InMatrix<A> matrix(a);
   return detail::in_team(member, matrix.rows, detail::reflector_tasks(matrix), [&](const auto& threads) {
-    return detail::checked_orthonormalize(threads, matrix, q, r, detail::work_of<A>(work));
+    return detail::checked_orthonormalize<detail::unbounded>(threads, matrix, q, r, detail::work_of<A>(work));
   });
 }
 

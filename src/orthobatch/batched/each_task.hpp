@@ -49,10 +49,10 @@ ORTHOBATCH_INLINE auto crew_team([[maybe_unused]] const Crews& crews, [[maybe_un
   }
 }
 
-template <int Registers, class Exec, class Kernel>
+template <int Registers, int Threads = each_threads, class Exec, class Kernel>
 void launch_crews(const Exec& exec, const Kernel& kernel) {
   static const std::string label = "orthobatch::each";
-  launch_teams<each_threads, Registers>(label, exec, kernel.task.crews.launch(kernel.task.places), kernel);
+  launch_teams<Threads, Registers>(label, exec, kernel.task.crews.launch(kernel.task.places), kernel);
 }
 
 }  // namespace orthobatch::detail

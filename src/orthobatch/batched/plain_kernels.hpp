@@ -72,7 +72,7 @@ void run_plain_on_factors(const Exec& exec, const ChainSchedule& schedule, const
       expands ? (wide ? x : x.transposed()) : task.in_each_place(projected_in(task.workspace, task.arrays));
   const PlainKernel<Scalar, true> kernel{task};
   if (expands) {
-    launch_crews<plain_registers>(exec, kernel);
+    launch_crews<plain_registers, plain_threads>(exec, kernel);
   } else {
     Kokkos::parallel_for("orthobatch::each",
                          Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>(
@@ -86,7 +86,7 @@ void run_plain_on_factors(const Exec& exec, const ChainSchedule& schedule, const
                      .adjoint = !expands,
                      .conjugated = expands},
                     workspace);
-  if (!expands) launch_crews<plain_registers>(exec, kernel);
+  if (!expands) launch_crews<plain_registers, plain_threads>(exec, kernel);
 }
 
 template <SupportedScalar Scalar, class Exec>
@@ -96,7 +96,7 @@ void run_plain(const Exec& exec, const EachSchedule& schedule, const Crews& crew
   task.places = task.end - task.first;
   if (schedule.apply_q) return run_plain_on_factors(exec, *schedule.apply_q, shape, task, workspace);
   task.cells = crews.scratch_bytes / crews.count / sizeof(Scalar);
-  launch_crews<plain_registers>(exec, PlainKernel<Scalar, false>{task});
+  launch_crews<plain_registers, plain_threads>(exec, PlainKernel<Scalar, false>{task});
 }
 
 }  // namespace orthobatch::detail

@@ -12,14 +12,14 @@ namespace orthobatch::detail {
 template <LaneTeam Team>
 inline constexpr bool has_panels = in_device_pass || !std::derived_from<Team, SoloTeam>;
 
-template <SupportedScalar Scalar>
-inline constexpr PanelShape panel_of = panel_shape(kind_of<Scalar>);
+template <SupportedScalar Scalar, LaneTeam Team>
+inline constexpr PanelShape panel_of = panel_shape(kind_of<Scalar>, std::same_as<Team, SoloTeam>);
 
 /// The team with the lanes that suit such a matrix: enough to hold it, and more while a warp has idle ones.
 template <SupportedScalar Scalar, LaneTeam Team>
 ORTHOBATCH_INLINE auto for_panels(const Team& team, int rows, int columns) {
   return regrouped(team, [=](int lanes, int threads_in_warp) {
-    constexpr PanelShape shape = panel_of<Scalar>;
+    constexpr PanelShape shape = panel_of<Scalar, Team>;
     return rows > shape.rows * lanes ||
            (rows > shape.band * lanes &&
             2 * lanes * at_most(divide_up(columns, shape.columns), threads_in_warp) <= threads_in_warp);
@@ -28,7 +28,7 @@ ORTHOBATCH_INLINE auto for_panels(const Team& team, int rows, int columns) {
 
 template <SupportedScalar Scalar, LaneTeam Team>
 ORTHOBATCH_INLINE bool holds_panels(const Team& team, int rows) {
-  constexpr int height = panel_of<Scalar>.rows;
+  constexpr int height = panel_of<Scalar, Team>.rows;
   return rows <= height * team.lanes();
 }
 
@@ -41,11 +41,11 @@ template <SupportedScalar Scalar, LaneTeam Team>
 class Panel {
   using Number = NumberOf<Scalar>;
   using Real = RealOf<Scalar>;
-  static constexpr int band = panel_of<Scalar>.band;
-  static constexpr int height = panel_of<Scalar>.rows;
+  static constexpr int band = panel_of<Scalar, Team>.band;
+  static constexpr int height = panel_of<Scalar, Team>.rows;
 
  public:
-  static constexpr int slots = panel_of<Scalar>.columns;
+  static constexpr int slots = panel_of<Scalar, Team>.columns;
   using Weights = Number[slots];
 
   /// The columns of a whole team's panel.

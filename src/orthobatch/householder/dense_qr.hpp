@@ -8,6 +8,19 @@
 
 namespace orthobatch::detail {
 
+/// Calls `visit(step)` for a range. Only a tiny matrix's steps are unrolled.
+template <int Bound, class Visit>
+ORTHOBATCH_INLINE void over_steps(int first, int end, const Visit& visit) {
+  if constexpr (is_tiny<Bound>) {
+    ORTHOBATCH_UNROLL
+    for (int step = 0; step < Bound; ++step) {
+      if (step >= first && step < end) visit(step);
+    }
+  } else {
+    for (int step = first; step < end; ++step) visit(step);
+  }
+}
+
 /// Scales every column. Returns whether all are finite, and is a barrier.
 template <LaneTeam Team, SupportedScalar Scalar>
 ORTHOBATCH_INLINE bool scale_columns(const Team& team, const Dense<Scalar>& matrix,
@@ -35,7 +48,7 @@ ORTHOBATCH_INLINE bool unscale_triangle(const Team& team, const Dense<Scalar>& m
 }
 
 /// Goes on from column `finished`, with as many at a time as `factors` has places for their scales.
-template <LaneTeam Team, SupportedScalar Scalar>
+template <int Bound = unbounded, LaneTeam Team, SupportedScalar Scalar>
 ORTHOBATCH_INLINE Status qr_in_memory(const Team& team, const Dense<Scalar>& matrix,
                                       const Dense<Scalar>& taus, const Dense<RealOf<Scalar>>& factors,
                                       int finished = 0) {
@@ -52,23 +65,24 @@ ORTHOBATCH_INLINE Status qr_in_memory(const Team& team, const Dense<Scalar>& mat
       DenseReflectors<Scalar>{matrix, taus.leading(at_most(first, taus.rows)), true}.apply(team, panel);
       team.barrier();
     }
-    for (int step = first; step < so_far.order(); ++step) eliminate(team, so_far, step, taus);
+    over_steps<Bound>(first, so_far.order(),
+                      [&](int step) ORTHOBATCH_INLINE_LAMBDA { eliminate(team, so_far, step, taus); });
     overflows |= unscale_triangle(team, so_far, first, factors);
   }
   return status_of(true, overflows);
 }
 
 /// In registers, as far as the height and the columns' sizes allow.
-template <LaneTeam Team, SupportedScalar Scalar>
+template <int Bound, LaneTeam Team, SupportedScalar Scalar>
 ORTHOBATCH_INLINE Status dense_qr(const Team& team, const Dense<Scalar>& matrix, const Dense<Scalar>& taus,
                                   const Dense<RealOf<Scalar>>& factors) {
   int finished = 0;
-  if constexpr (has_panels<Team>) {
+  if constexpr (has_panels<Team> && !is_tiny<Bound>) {
     const auto arranged = for_panels<Scalar>(team, matrix.rows, matrix.columns);
     if (matrix.rows > 0 && holds_panels<Scalar>(arranged, matrix.rows))
       finished = PanelQr<Scalar>{matrix, matrix, taus}.template run<true>(arranged);
   }
-  return qr_in_memory(team, matrix, taus, factors, finished);
+  return qr_in_memory<Bound>(team, matrix, taus, factors, finished);
 }
 
 /// The norms that choose the pivots are summed afresh in each step, so nothing cancels.
@@ -136,7 +150,7 @@ ORTHOBATCH_INLINE void dense_expand(const Team& team, const DenseReflectors<Scal
 }
 
 /// `q` may start where the reflectors do: going from right to left overwrites none too soon.
-template <LaneTeam Team, SupportedScalar Scalar>
+template <int Bound, LaneTeam Team, SupportedScalar Scalar>
 ORTHOBATCH_INLINE void dense_form_q(const Team& team, const Input<Scalar>& packed, const Input<Scalar>& taus,
                                     const Dense<Scalar>& q) {
   using Number = NumberOf<Scalar>;
@@ -144,7 +158,8 @@ ORTHOBATCH_INLINE void dense_form_q(const Team& team, const Input<Scalar>& packe
   const auto unit = [](int row, int column) { return from_real<Number>(row == column ? 1 : 0); };
   assign(team, q.columns_from(taus.rows, q.columns),
          [&](int row, int column) { return unit(row, taus.rows + column); });
-  for (int step = taus.rows - 1; step >= 0; --step) {
+  over_steps<Bound>(0, taus.rows, [&](int turn) ORTHOBATCH_INLINE_LAMBDA {
+    const int step = taus.rows - 1 - turn;
     team.barrier();
     over_column_blocks(team, q.columns - step - 1, [&]<int Width>(int first) ORTHOBATCH_INLINE_LAMBDA {
       reflectors.template apply_one<Width>(team, step, q, step + 1 + first);
@@ -154,7 +169,7 @@ ORTHOBATCH_INLINE void dense_form_q(const Team& team, const Input<Scalar>& packe
       const Number entry = row > step ? to_number(packed(row, step)) : unit(row, step);
       q(row, step) = to_scalar<Scalar>(add_product(unit(row, step), entry, -to_number(taus[step])));
     });
-  }
+  });
   team.barrier();
 }
 
@@ -181,7 +196,7 @@ ORTHOBATCH_INLINE constexpr std::size_t orthonormalize_cells(std::size_t rows, s
 }
 
 /// `q` may start where the matrix does.
-template <LaneTeam Team, SupportedScalar Scalar>
+template <int Bound, LaneTeam Team, SupportedScalar Scalar>
 ORTHOBATCH_INLINE Status dense_orthonormalize(const Team& team, const Input<Scalar>& matrix,
                                               const Dense<Scalar>& q, const Dense<Scalar>& r,
                                               Work<Scalar> work) {
@@ -191,13 +206,13 @@ ORTHOBATCH_INLINE Status dense_orthonormalize(const Team& team, const Input<Scal
   assign(team, packed, [&](int row, int column) { return to_number(matrix(row, column)); });
   team.barrier();
   const Status status =
-      dense_qr(team, packed, taus, work.template take_vector<RealOf<Scalar>>(matrix.columns));
+      dense_qr<Bound>(team, packed, taus, work.template take_vector<RealOf<Scalar>>(matrix.columns));
   const auto sign = [&](int step) { return sign_of(to_number(packed(step, step))); };
   assign(team, r, [&](int row, int column) {
     const bool is_zero = row > column && status != Status::NonFiniteInput;
     return is_zero ? Number{} : to_number(packed(row, column)) * sign(row);
   });
-  if (q.given) dense_form_q(team, packed, taus, q);
+  if (q.given) dense_form_q<Bound>(team, packed, taus, q);
   assign(team, q, [&](int row, int column) { return to_number(q(row, column)) * sign(column); });
   team.barrier();
   return status;

@@ -20,7 +20,7 @@ ORTHOBATCH_INLINE void over_column_blocks(const Team& team, int columns, const V
     rest = end;
   };
   take(std::integral_constant<int, 4>{});
-  if constexpr (!in_device_pass) take(std::integral_constant<int, 2>{});
+  if constexpr (std::derived_from<Team, SoloTeam>) take(std::integral_constant<int, 2>{});
   over_groups(team, rest, columns,
               [&](int column) ORTHOBATCH_INLINE_LAMBDA { visit.template operator()<1>(column); });
 }

@@ -8,9 +8,6 @@
 
 namespace orthobatch::detail {
 
-/// The routines take a `Bound` on both extents where it is known at compile time, and otherwise this.
-inline constexpr int unbounded = 0;
-
 ORTHOBATCH_INLINE constexpr MemoryLayout dense_layout(int rows, int columns, bool with_right) {
   return memory_layout(ElementSizes{1, 1, 1, 0, 1, 1}, {1, rows, columns, rows, with_right}, 1, dense_block);
 }
@@ -51,7 +48,7 @@ ORTHOBATCH_INLINE Status dense_jacobi(const Team& team, const Input<Scalar>& a, 
       {as_batch(wide ? a.transposed() : a), as_batch(left), as_batch(s), as_batch(right)},
       jacobi_settings<RealOf<Scalar>>(shape, options),
       reported};
-  constexpr bool always_small = Bound != unbounded && Bound <= most_bounded_order;
+  constexpr bool always_small = is_tiny<Bound>;
   if constexpr (!always_small) {
     if (shape.rows > most_small_order) {
       using Memory = CellMemory<Scalar>;

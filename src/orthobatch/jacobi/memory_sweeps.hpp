@@ -3,6 +3,7 @@
 // one pass over V applies all the rounds.
 #pragma once
 
+#include "orthobatch/core/panel_tuning.hpp"
 #include "orthobatch/jacobi/collapse.hpp"
 #include "orthobatch/jacobi/memory_store.hpp"
 #include "orthobatch/jacobi/ordering.hpp"
@@ -210,6 +211,18 @@ class MemorySweeps {
   template <int First, int End>
   ORTHOBATCH_INLINE void apply_rounds(const Table& table, const Round (&rotations)[Order::all], int first_row,
                                       int end_row) const {
+    // A store may alias the next row's loads, so each row would wait for memory in turn.
+    if constexpr (in_device_pass && std::same_as<Team, SoloTeam>) {
+      constexpr int count = rows_in_flight<Number>;
+      ORTHOBATCH_KEEP_LOOP
+      for (; first_row + count <= end_row; first_row += count) {
+        Number entries[count][slots];
+        ORTHOBATCH_UNROLL
+        for (int i = 0; i < count; ++i) table.template read<First, End>(first_row + i, rotations, entries[i]);
+        ORTHOBATCH_UNROLL
+        for (int i = 0; i < count; ++i) table.write(first_row + i, entries[i]);
+      }
+    }
     store_.for_rows(end_row - first_row, [&](int row) ORTHOBATCH_INLINE_LAMBDA {
       Number entries[slots];
       table.template read<First, End>(first_row + row, rotations, entries);

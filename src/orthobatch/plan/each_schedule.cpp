@@ -32,8 +32,9 @@ std::optional<Crews> plain_crews(ScalarKind scalar, const DeviceLimits& limits, 
                                  std::uint64_t wanted, std::size_t bytes) {
   const int lanes = divide_up(height, panel_shape(scalar).rows);
   if (limits.lanes == 1 || lanes > limits.lanes || bytes > limits.scratch_bytes) return std::nullopt;
-  return make_crews(limits, std::max<std::uint64_t>(wanted, std::bit_ceil(static_cast<unsigned>(lanes))),
-                    bytes, knob("TEAM", plain_team_threads));
+  return make_crews(
+      limits, std::clamp<std::uint64_t>(wanted, std::bit_ceil(static_cast<unsigned>(lanes)), plain_threads),
+      bytes, knob("TEAM", plain_team_threads));
 }
 
 void add_factoring(EachSchedule& schedule, ScalarKind scalar, const EachShape& shape,

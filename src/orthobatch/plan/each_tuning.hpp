@@ -24,6 +24,7 @@ inline constexpr int most_unfactored_polar = 3;
 inline constexpr std::size_t plain_warp_bytes = std::size_t{20} * 1024;
 inline constexpr int plain_entries_to_a_thread = 128;
 inline constexpr int plain_team_threads = 32;
+inline constexpr int plain_threads = 128;
 inline constexpr int plain_registers = 168;
 
 /// A varying SVD is sorted into bins if its slots are larger than this, and have this many entries in all.
@@ -31,7 +32,7 @@ inline constexpr int most_unbinned_side = 3;
 inline constexpr std::int64_t least_binned_entries = std::int64_t{1} << 17;
 /// A bin's copies give a thread this many entries of a slot.
 inline constexpr int binned_entries_to_a_thread = 8;
-inline constexpr int bin_registers = 64;
+inline constexpr int bin_registers = 80;
 
 /// What a CPU thread takes of its stack, or of a workspace for matrices that are factored together.
 inline constexpr std::size_t each_stack_bytes = std::size_t{1024} * 1024;

@@ -43,21 +43,21 @@ ORTHOBATCH_INLINE Status checked_svd(const Team& team, const Input<Scalar>& a, c
 }
 
 /// `work` holds the scales of all columns, or of as many as are to be taken at a time.
-template <LaneTeam Team, SupportedScalar Scalar>
+template <int Bound, LaneTeam Team, SupportedScalar Scalar>
 ORTHOBATCH_INLINE Status checked_qr(const Team& team, const Dense<Scalar>& a, const Dense<Scalar>& taus,
                                     Work<Scalar> work, int scales) {
   if (!taus.given || !taus.fits(a.order()) || work.size < static_cast<std::size_t>(scales))
     return Status::InvalidShape;
-  return dense_qr(team, a, taus, work.template take_vector<RealOf<Scalar>>(scales));
+  return dense_qr<Bound>(team, a, taus, work.template take_vector<RealOf<Scalar>>(scales));
 }
 
-template <LaneTeam Team, SupportedScalar Scalar>
+template <int Bound, LaneTeam Team, SupportedScalar Scalar>
 ORTHOBATCH_INLINE Status checked_form_q(const Team& team, const Input<Scalar>& packed,
                                         const Input<Scalar>& taus, const Dense<Scalar>& q) {
   const int k = packed.order();
   if (!taus.given || !taus.fits(k) || q.rows != packed.rows || q.columns < k || q.columns > q.rows)
     return Status::InvalidShape;
-  dense_form_q(team, packed, taus, q);
+  dense_form_q<Bound>(team, packed, taus, q);
   return Status::Ok;
 }
 
@@ -71,13 +71,13 @@ ORTHOBATCH_INLINE Status checked_apply_q(const Team& team, Side side, Op op, con
   return Status::Ok;
 }
 
-template <LaneTeam Team, SupportedScalar Scalar>
+template <int Bound, LaneTeam Team, SupportedScalar Scalar>
 ORTHOBATCH_INLINE Status checked_orthonormalize(const Team& team, const Input<Scalar>& a,
                                                 const Dense<Scalar>& q, const Dense<Scalar>& r,
                                                 const Work<Scalar>& work) {
   const bool valid = q.fits(a.rows, a.order()) && r.fits(a.order(), a.columns) &&
                      work.size >= orthonormalize_cells(a.rows, a.columns);
-  return valid ? dense_orthonormalize(team, a, q, r, work) : Status::InvalidShape;
+  return valid ? dense_orthonormalize<Bound>(team, a, q, r, work) : Status::InvalidShape;
 }
 
 ORTHOBATCH_INLINE constexpr std::size_t pivoted_cells(std::size_t columns) { return 2 * columns; }

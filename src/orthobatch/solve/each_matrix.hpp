@@ -143,13 +143,13 @@ class EachMatrix {
       return {checked_svd<Bound>(team, a_, first, values, second, work, options.svd, arrays_.status.wanted()),
               0};
     } else if constexpr (routine == Qr) {
-      return {checked_qr(team, a_, second, work, a_.columns), 0};
+      return {checked_qr<Bound>(team, a_, second, work, a_.columns), 0};
     } else if constexpr (routine == FormQ) {
-      return {checked_form_q(team, a_, second, first), 0};
+      return {checked_form_q<Bound>(team, a_, second, first), 0};
     } else if constexpr (routine == ApplyQ) {
       return {checked_apply_q(team, options.side, options.op, a_, second, first), 0};
     } else if constexpr (routine == Orthonormalize) {
-      return {checked_orthonormalize(team, a_, first, second, work), 0};
+      return {checked_orthonormalize<Bound>(team, a_, first, second, work), 0};
     } else if constexpr (routine == QrPivoted) {
       return checked_qr_pivoted(team, a_, second, permutation, work, options.lstsq.rcond);
     } else if constexpr (routine == Lstsq) {

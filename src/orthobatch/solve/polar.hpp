@@ -56,22 +56,24 @@ ORTHOBATCH_INLINE Status dense_polar(const Team& team, const Input<Scalar>& a, c
     return scale.finite ? status : Status::NonFiniteInput;
   }
   const auto right = [&](int i, int column) ORTHOBATCH_INLINE_LAMBDA { return to_number(vh(i, column)); };
-  multiply<Scalar>(
-      team, w.rows, w.columns, order, false,
-      [&](int row, int i) ORTHOBATCH_INLINE_LAMBDA { return to_number(u(row, i)); }, right,
-      [&](int row, int column, const Number& sum)
-          ORTHOBATCH_INLINE_LAMBDA { w(row, column) = to_scalar<Scalar>(sum); });
+  if (w.given)
+    multiply<Scalar>(
+        team, a.rows, order, order, false,
+        [&](int row, int i) ORTHOBATCH_INLINE_LAMBDA { return to_number(u(row, i)); }, right,
+        [&](int row, int column, const Number& sum)
+            ORTHOBATCH_INLINE_LAMBDA { w(row, column) = to_scalar<Scalar>(sum); });
   bool overflows = false;
   const auto left = [&](int row, int i) ORTHOBATCH_INLINE_LAMBDA { return conjugate(right(i, row)) * s[i]; };
-  multiply<Scalar>(team, h.rows, h.columns, order, true, left, right,
-                   [&](int row, int column, const Number& sum) ORTHOBATCH_INLINE_LAMBDA {
-                     const Unscaling<Real> undo = unscaling(scale.factor, magnitude(sum), order);
-                     const Number entry =
-                         select(row == column, from_real<Number>(real_part(sum)), sum) * undo.multiplier;
-                     overflows |= undo.overflows;
-                     h(column, row) = to_scalar<Scalar>(conjugate(entry));
-                     h(row, column) = to_scalar<Scalar>(entry);
-                   });
+  if (h.given)
+    multiply<Scalar>(team, order, order, order, true, left, right,
+                     [&](int row, int column, const Number& sum) ORTHOBATCH_INLINE_LAMBDA {
+                       const Unscaling<Real> undo = unscaling(scale.factor, magnitude(sum), order);
+                       const Number entry =
+                           select(row == column, from_real<Number>(real_part(sum)), sum) * undo.multiplier;
+                       overflows |= undo.overflows;
+                       h(column, row) = to_scalar<Scalar>(conjugate(entry));
+                       h(row, column) = to_scalar<Scalar>(entry);
+                     });
   return status_of(true, team.any(overflows));
 }
 

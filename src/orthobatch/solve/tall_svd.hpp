@@ -37,7 +37,7 @@ ORTHOBATCH_INLINE Status reducing_jacobi(const Team& team, const Input<Scalar>& 
       const Dense<Real> factors = Work<Scalar>(rest).template take_vector<Real>(order);
       assign(team, qr.packed, [&](int row, int column) { return to_number(tall(row, column)); });
       team.barrier();
-      dense_qr(team, qr.packed, qr.taus, factors);
+      dense_qr<Bound>(team, qr.packed, qr.taus, factors);
       assign(team, triangle, [&](int row, int column) {
         return row > column ? Number{} : to_number(qr.packed(row, column));
       });
