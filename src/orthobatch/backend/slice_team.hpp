@@ -94,10 +94,10 @@ class SliceTeam {
 };
 
 /// All threads and vector lanes of a Kokkos team.
-struct BlockTeam : SliceTeam<InStep::Group> {};
+struct MemberTeam : SliceTeam<InStep::Group> {};
 
 template <class Member>
-ORTHOBATCH_INLINE BlockTeam team_of(const Member& /*member*/, int rows, int tasks) {
+ORTHOBATCH_INLINE MemberTeam team_of(const Member& /*member*/, int rows, int tasks) {
   return {{static_cast<int>(blockDim.x * blockDim.y), rows, tasks}};
 }
 
@@ -108,7 +108,7 @@ ORTHOBATCH_INLINE SliceTeam<in_step> regrouped(const SliceTeam<in_step>& team, c
 }
 
 template <class Doubles>
-ORTHOBATCH_INLINE SliceTeam<InStep::Warp> regrouped(const BlockTeam& /*team*/, const Doubles& doubles) {
+ORTHOBATCH_INLINE SliceTeam<InStep::Warp> regrouped(const MemberTeam& /*team*/, const Doubles& doubles) {
   return {static_cast<int>(blockDim.x * blockDim.y), doubles};
 }
 

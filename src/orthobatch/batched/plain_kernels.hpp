@@ -50,7 +50,7 @@ struct PlainKernel {
       plain = solve.run(crew);
     }
     if (thread_index(crew) != 0) return;
-    if (!plain) x(0, 0) = Limits<RealOf<Scalar>>::nan;
+    if (!plain) x(0, 0) = RealOf<Scalar>{Limits<RealOf<Scalar>>::nan};
     if (arrays.rank.wanted()) arrays.rank[matrix](0, 0) = at_most(arrays.a.rows, arrays.a.columns);
     if (arrays.status.wanted()) arrays.status[matrix](0, 0) = Status::Ok;
   }
