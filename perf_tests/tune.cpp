@@ -47,7 +47,7 @@ Alternatives<detail::QrTuning> tunings_for(const detail::PassPlanner& planner, c
     tunings.vary("wide_entries", &QrTuning::wide_entries, {4096, 8192, 16384});
     tunings.vary("block_threads", &QrTuning::block_threads, {64, 128, 256});
   }
-  const auto rungs = detail::qr_rungs_of(planner.scalar);
+  const auto rungs = detail::qr_rungs_of(planner.scalar, planner.limits.lanes);
   for (unsigned variant = 0; variant < rungs.size() && planner.limits.lanes > 1; ++variant) {
     const detail::QrRung& rung = rungs[variant];
     const int rows = std::min(timed.rows, planner.tuning.tile_rows / 2);
@@ -161,7 +161,7 @@ void tune_svd(const Case& timed, int samples) {
   }
   // The plan ranks these in this order.
   for (const auto& schedule : detail::register_schedules(detail::kind_of<Scalar>, shape, limits)) {
-    const detail::Rung& rung = detail::rungs_of(detail::kind_of<Scalar>)[schedule.variant];
+    const detail::Rung& rung = detail::rungs_of(detail::kind_of<Scalar>, limits.lanes)[schedule.variant];
     std::printf("  rung %2d (%2d + %2d rows, %d columns), %2d lanes, %3d matrices, %3d threads: %.4g ms\n",
                 schedule.variant, rung.rows, rung.right_rows, rung.columns, schedule.lanes, schedule.matrices,
                 schedule.lanes * schedule.groups, time(schedule));

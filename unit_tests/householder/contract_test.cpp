@@ -19,7 +19,7 @@ TEST_P(QrContract, HoldsAtTheEdgesOfEveryRung) {
 TEST_P(QrContract, HoldsOnEveryRung) {
   const detail::DeviceLimits limits = runner().limits();
   if (limits.lanes == 1 || runner().large_routes) GTEST_SKIP() << "no rung can be chosen here";
-  const auto rungs = detail::qr_rungs_of(kind_of(precision()));
+  const auto rungs = detail::qr_rungs_of(kind_of(precision()), limits.lanes);
   for (unsigned variant = 0; variant < rungs.size(); ++variant) {
     SCOPED_TRACE(::testing::Message() << "rung " << variant);
     const detail::QrRung& rung = rungs[variant];

@@ -1,6 +1,8 @@
 // The accuracy contract, over shapes, jobs, layouts and families of hard matrices.
 #include <algorithm>
+#include <set>
 
+#include "orthobatch/plan/svd_tuning.hpp"
 #include "support/fixture.hpp"
 
 namespace orthobatch::testing {
@@ -99,6 +101,7 @@ TEST_P(Contract, HoldsOnLongColumnsOfEqualEntries) {
 TEST_P(Contract, HoldsOnEverySchedule) {
   const detail::DeviceLimits limits = runner().limits();
   if (limits.lanes == 1 || runner().large_routes) GTEST_SKIP() << "no register kernels run here";
+  std::set<int> variants;
   for (const Shape shape : {Shape{2, 2}, {3, 3}, {8, 7}, {12, 10}, {2 * limits.lanes, 5}}) {
     const std::vector<Matrix> matrices{draw("random", precision(), shape.rows, shape.columns, 0),
                                        draw("zero_rows", precision(), shape.rows, shape.columns, 0),
@@ -114,9 +117,11 @@ TEST_P(Contract, HoldsOnEverySchedule) {
                      << "rung " << schedule.variant << ", " << schedule.matrices << " to a team");
         call.schedule = schedule;
         expect_contract(references, call);
+        variants.insert(schedule.variant);
       }
     }
   }
+  EXPECT_EQ(variants.size(), detail::rungs_of(kind_of(precision()), limits.lanes).size());
 }
 
 TEST_P(Contract, HoldsWhenScratchIsShort) {

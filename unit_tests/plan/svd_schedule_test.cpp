@@ -30,7 +30,7 @@ void for_small_problems(const Check& check) {
 
 ::testing::AssertionResult holds(const SvdSchedule& schedule, ScalarKind scalar, const SvdShape& shape,
                                  const DeviceLimits& limits) {
-  const Rung& rung = rungs_of(scalar)[schedule.variant];
+  const Rung& rung = rungs_of(scalar, limits.lanes)[schedule.variant];
   if (schedule.route == SvdRoute::RegisterJacobi && schedule.workspace_bytes == 0 &&
       schedule.scratch_bytes <= limits.scratch_bytes && schedule.lanes <= limits.lanes &&
       schedule.lanes * schedule.groups <= rung.threads && schedule.lanes * rung.rows >= shape.rows &&

@@ -16,7 +16,12 @@ struct EmulatedLauncher {
 
   detail::DeviceLimits limits;
 
-  template <int Threads, int Registers, class Kernel>
+  template <class Use>
+  void with_lanes(const Use& use) const {
+    limits.lanes == 64 ? use(std::integral_constant<int, 64>{}) : use(std::integral_constant<int, 32>{});
+  }
+
+  template <int Threads, int Registers, int Waves = 1, class Kernel>
   void launch(const detail::LaunchShape& shape, const Kernel& kernel) const {
     if (shape.lanes * shape.groups > Threads || std::cmp_greater(shape.scratch_bytes, limits.scratch_bytes))
       throw std::logic_error("a team is larger than its kernel or the device allows");

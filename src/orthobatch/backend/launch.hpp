@@ -41,20 +41,28 @@ struct CpuFunctor {
   KOKKOS_INLINE_FUNCTION void operator()(int team_index) const { kernel(SoloTeam{}, team_index, nullptr); }
 };
 
-/// On a GPU, `Threads` bounds the team's size, and `Registers` is how many each thread should be held to.
-template <int Threads, int Registers, class Exec, class Kernel>
+/// The lanes of a warp or wavefront on the GPU that Kokkos was built for.
+#ifdef KOKKOS_ENABLE_HIP
+inline constexpr int gpu_lanes = Kokkos::Impl::HIPTraits::WarpSize;
+#else
+inline constexpr int gpu_lanes = 32;
+#endif
+
+/// On a GPU, `Threads` bounds the team's size. CUDA holds each thread to `Registers`, and HIP to what lets a
+/// SIMD unit keep `Waves` wavefronts.
+template <int Threads, int Registers, int Waves = 1, class Exec, class Kernel>
 void launch_teams(const std::string& label, const Exec& exec, const LaunchShape& shape,
                   const Kernel& kernel) {
   if constexpr (is_gpu<Exec>) {
 #ifdef KOKKOS_ENABLE_HIP
-    constexpr int bound = Threads;  // LDS limits the occupancy before registers do.
+    using Bounds = Kokkos::LaunchBounds<Threads, Waves>;
 #else
     // One team that fills the registers. Asking for several resident teams would hold the compiler to the
     // same, but Kokkos then refuses a launch whose scratch doesn't fit that many times.
-    constexpr int bound = Threads * std::max(1, std::min(65536 / Registers, 1024) / Threads);
+    using Bounds =
+        Kokkos::LaunchBounds<Threads * std::max(1, std::min(65536 / Registers, 1024) / Threads), 1>;
 #endif
-    Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<bound, 1>> policy(exec, shape.teams, shape.groups,
-                                                                    shape.lanes);
+    Kokkos::TeamPolicy<Exec, Bounds> policy(exec, shape.teams, shape.groups, shape.lanes);
     policy.set_scratch_size(0, Kokkos::PerTeam(shape.scratch_bytes + scratch_alignment));
     // Without the hint, a functor of 512 bytes goes through constant memory and makes the host wait.
     Kokkos::parallel_for(
@@ -92,9 +100,15 @@ struct Launcher {
   const std::string& label;
   const Exec& exec;
 
-  template <int Threads, int Registers, class Kernel>
+  /// Calls `use(the lanes of a warp, as a type)`, which selects the tables of rungs.
+  template <class Use>
+  static void with_lanes(const Use& use) {
+    use(std::integral_constant<int, gpu_lanes>{});
+  }
+
+  template <int Threads, int Registers, int Waves = 1, class Kernel>
   void launch(const LaunchShape& shape, const Kernel& kernel) const {
-    launch_teams<Threads, Registers>(label, exec, shape, kernel);
+    launch_teams<Threads, Registers, Waves>(label, exec, shape, kernel);
   }
 
   template <class Scalar>

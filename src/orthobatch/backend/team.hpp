@@ -50,9 +50,9 @@ struct GpuTeam {
   static ORTHOBATCH_INLINE int lanes() { return static_cast<int>(blockDim.x); }
   static ORTHOBATCH_INLINE int group() { return static_cast<int>(threadIdx.y); }
   static ORTHOBATCH_INLINE int groups() { return static_cast<int>(blockDim.y); }
-  static ORTHOBATCH_INLINE bool any(bool vote) { return __syncthreads_or(vote) != 0; }
   static ORTHOBATCH_INLINE void barrier() { __syncthreads(); }
 #ifdef __CUDA_ARCH__
+  static ORTHOBATCH_INLINE bool any(bool vote) { return __syncthreads_or(vote) != 0; }
   static ORTHOBATCH_INLINE int warp_width() { return 32; }
   static ORTHOBATCH_INLINE std::uint64_t ballot(bool vote) { return __ballot_sync(0xffffffffU, vote); }
   template <class Value>
@@ -61,6 +61,11 @@ struct GpuTeam {
   }
   static ORTHOBATCH_INLINE void sync_lanes() { __syncwarp(); }
 #else
+  /// HIP's vote is a bare reduction, which has no fence in a block of one wavefront.
+  static ORTHOBATCH_INLINE bool any(bool vote) {
+    barrier();
+    return __syncthreads_or(vote) != 0;
+  }
   static ORTHOBATCH_INLINE int warp_width() { return warpSize; }
   static ORTHOBATCH_INLINE std::uint64_t ballot(bool vote) { return __ballot(vote); }
   template <class Value>

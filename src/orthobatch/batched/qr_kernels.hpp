@@ -10,15 +10,16 @@
 
 namespace orthobatch::detail {
 
-template <SupportedScalar Scalar, int Variant>
+template <SupportedScalar Scalar, int WarpLanes, int Variant>
 struct RegisterPassKernel {
-  static constexpr QrRung rung = qr_rungs_of(kind_of<Scalar>)[Variant];
+  static constexpr QrRung rung = qr_rungs_of(kind_of<Scalar>, WarpLanes)[Variant];
+  static constexpr QrRung geometry = rung.geometry();
 
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* scratch) const {
     using Lanes = FixedLanes<Team, rung.lanes>;
     const Lanes lanes{team};
-    RegisterPass<Scalar, rung, Lanes>(task, lanes, team_index, scratch).run();
+    RegisterPass<Scalar, geometry, Lanes>(task, lanes, team_index, scratch).run();
   }
 
   RegisterPassTask<Scalar> task;
@@ -48,11 +49,15 @@ template <SupportedScalar Scalar, class Launcher>
 void launch_pass(const Launcher& launcher, const Pass<Scalar>& pass, const PassSchedule& schedule) {
   const QrLayout& layout = schedule.layout;
   if constexpr (Launcher::on_gpu) {
-    with_variant<qr_rungs_of(kind_of<Scalar>).size()>(schedule.variant, [&](auto variant) {
-      using Kernel = RegisterPassKernel<Scalar, decltype(variant)::value>;
-      launcher.template launch<Kernel::rung.threads, Kernel::rung.registers>(
-          {schedule.teams, layout.groups * layout.split.matrices, Kernel::rung.lanes, layout.bytes},
-          Kernel{{pass, layout}});
+    launcher.with_lanes([&](auto lanes) {
+      with_variant<qr_rungs_of(kind_of<Scalar>, decltype(lanes)::value).size()>(
+          schedule.variant, [&](auto variant) {
+            using Kernel = RegisterPassKernel<Scalar, decltype(lanes)::value, decltype(variant)::value>;
+            launch_rung<decltype(lanes)::value>(
+                launcher,
+                {schedule.teams, layout.groups * layout.split.matrices, Kernel::rung.lanes, layout.bytes},
+                Kernel{{pass, layout}});
+          });
     });
   } else {
     with_variant<2>(schedule.variant, [&](auto variant) {

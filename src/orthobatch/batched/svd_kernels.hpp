@@ -11,18 +11,17 @@
 
 namespace orthobatch::detail {
 
-template <SupportedScalar Scalar>
-inline constexpr int rung_count = static_cast<int>(rungs_of(kind_of<Scalar>).size());
-
-template <SupportedScalar Scalar, int Variant>
+template <SupportedScalar Scalar, int WarpLanes, int Variant>
 struct RegisterKernel {
-  static constexpr Rung rung = rungs_of(kind_of<Scalar>)[Variant];
+  static constexpr Rung rung = rungs_of(kind_of<Scalar>, WarpLanes)[Variant];
+  static constexpr Rung geometry = rung.geometry();
   static constexpr bool has_ring = rung.has_ring();
   static constexpr bool is_split = rung.groups == Rung::Groups::Split;
 
   RegisterKernel(const JacobiProblem<Scalar>& problem, const SvdSchedule& schedule)
-      : task{problem, register_layout(kind_of<Scalar>, problem.shape, rungs_of(kind_of<Scalar>)[Variant],
-                                      schedule.lanes, schedule.matrices, schedule.tile_columns)} {}
+      : task{problem,
+             register_layout(kind_of<Scalar>, problem.shape, rungs_of(kind_of<Scalar>, WarpLanes)[Variant],
+                             schedule.lanes, schedule.matrices, schedule.tile_columns)} {}
 
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* scratch) const {
@@ -32,7 +31,7 @@ struct RegisterKernel {
     const Lanes lanes{team};
     const RegisterSeat<Lanes> seat{{lanes, scratch, has_ring ? task.layout.groups : 1, is_split},
                                    task.layout};
-    RegisterJacobi<Scalar, rung, Lanes>(task, seat, team_index).run();
+    RegisterJacobi<Scalar, geometry, Lanes>(task, seat, team_index).run();
   }
 
   RegisterTask<Scalar> task;
@@ -80,7 +79,7 @@ struct TeamKernel {
   int teams;
 };
 
-/// `Launcher` has `on_gpu`, and `launch<Threads, Registers>(shape, kernel)`.
+/// `Launcher` is like that of backend/launch.hpp.
 template <SupportedScalar Scalar, class Launcher>
 void run_jacobi(const Launcher& launcher, const SvdSchedule& schedule, const SvdShape& shape,
                 const SvdArrays<Scalar>& arrays, const SvdOptions& options, std::byte* workspace) {
@@ -93,10 +92,13 @@ void run_jacobi(const Launcher& launcher, const SvdSchedule& schedule, const Svd
                                                            TeamKernel<Scalar>(problem, schedule, workspace));
   } else if constexpr (Launcher::on_gpu) {
     if (schedule.route == SvdRoute::BlockedJacobi) return run_blocked(launcher, schedule, problem, workspace);
-    with_variant<rung_count<Scalar>>(schedule.variant, [&](auto variant) {
-      using Kernel = RegisterKernel<Scalar, decltype(variant)::value>;
-      launcher.template launch<Kernel::rung.threads, Kernel::rung.registers>(launch,
-                                                                             Kernel(problem, schedule));
+    launcher.with_lanes([&](auto lanes) {
+      with_variant<rungs_of(kind_of<Scalar>, decltype(lanes)::value).size()>(
+          schedule.variant, [&](auto variant) {
+            launch_rung<decltype(lanes)::value>(
+                launcher, launch,
+                RegisterKernel<Scalar, decltype(lanes)::value, decltype(variant)::value>(problem, schedule));
+          });
     });
   } else {
     with_variant<pack_blocks_of(kind_of<Scalar>).size()>(schedule.variant, [&](auto variant) {

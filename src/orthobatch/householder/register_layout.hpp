@@ -24,6 +24,10 @@ struct QrRung {
   int warps;       ///< The team that small matrices aim for.
   int groups = 0;  ///< Of a tile; 0 for any number. A rung that fixes it has fewer tests in each step.
 
+  /// Without what only the launch needs, so that the tables share what they have in common.
+  [[nodiscard]] constexpr QrRung geometry() const {
+    return {access, lanes, rows, columns, band, 0, 0, 0, groups};
+  }
   [[nodiscard]] ORTHOBATCH_INLINE constexpr int height() const { return lanes * rows; }
   [[nodiscard]] ORTHOBATCH_INLINE constexpr bool staged() const { return access == Access::Staged; }
   /// The scalars from one matrix's reflector to the next one's in scratch, which keeps their banks apart.

@@ -30,6 +30,10 @@ struct Rung {
   int threads = 128;  ///< The largest team.
 
   [[nodiscard]] constexpr bool has_ring() const { return groups != Groups::One; }
+  /// Without the launch bounds, so that the tables share what they have in common.
+  [[nodiscard]] constexpr Rung geometry() const {
+    return {groups, columns, rows, right_rows, lanes, 0, shares, 0};
+  }
 };
 
 /// The 16-byte chunks of a thread's place in the exchange, for columns of `parts` reals: an odd number, which

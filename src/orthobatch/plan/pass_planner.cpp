@@ -13,7 +13,7 @@ namespace {
 
 /// The most columns that a rung holds of a tile, within the scratch; 0 if it doesn't take the tile.
 int widest_in(const PassPlanner& planner, int variant, int rows, bool tiled) {
-  const QrRung& rung = qr_rungs_of(planner.scalar)[variant];
+  const QrRung& rung = qr_rungs_of(planner.scalar, planner.limits.lanes)[variant];
   const bool allowed = ((planner.tuning.rungs >> static_cast<unsigned>(variant)) & 1U) != 0;
   if (!allowed || rows > rung.height() || rung.lanes > planner.limits.lanes || (tiled && rung.staged()))
     return 0;
@@ -28,7 +28,7 @@ int widest_in(const PassPlanner& planner, int variant, int rows, bool tiled) {
 
 int widest_on_gpu(const PassPlanner& planner, int rows, bool tiled) {
   int most = 0;
-  for (int variant = 0; variant < std::ssize(qr_rungs_of(planner.scalar)); ++variant)
+  for (int variant = 0; variant < std::ssize(qr_rungs_of(planner.scalar, planner.limits.lanes)); ++variant)
     most = std::max(most, widest_in(planner, variant, rows, tiled));
   return most;
 }
@@ -118,7 +118,7 @@ int PassPlanner::tile_rows(int columns) const {
 PassSchedule PassPlanner::schedule(const PassShape& shape, bool whole) const {
   if (limits.pack_bytes > 0) return schedule_on_cpu(*this, shape);
   const bool tiled = shape.tiles() > 1 || shape.action == Action::Project || shape.action == Action::Update;
-  const std::span<const QrRung> rungs = qr_rungs_of(scalar);
+  const std::span<const QrRung> rungs = qr_rungs_of(scalar, limits.lanes);
   for (int variant = 0; variant < std::ssize(rungs); ++variant) {
     const QrRung& rung = rungs[variant];
     const int most = widest_in(*this, variant, shape.tile_rows, tiled);

@@ -7,6 +7,7 @@
 #include "orthobatch/householder/memory_columns.hpp"
 #include "orthobatch/householder/register_layout.hpp"
 #include "orthobatch/plan/pass_planner.hpp"
+#include "orthobatch/plan/wavefront_tuning.hpp"
 
 namespace orthobatch::detail {
 
@@ -63,7 +64,8 @@ inline constexpr auto for_complex_double = std::to_array<QrRung>({
 }  // namespace qr_rung_tables
 // clang-format on
 
-constexpr std::span<const QrRung> qr_rungs_of(ScalarKind scalar) {
+constexpr std::span<const QrRung> qr_rungs_of(ScalarKind scalar, int lanes) {
+  if (lanes == wavefront_lanes) return wavefront_qr_rungs_of(scalar);
   if (scalar == kind_of<float>) return qr_rung_tables::for_float;
   if (scalar.bytes() == 8) return qr_rung_tables::for_eight_bytes;
   return qr_rung_tables::for_complex_double;

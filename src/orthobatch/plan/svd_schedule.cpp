@@ -21,7 +21,7 @@ int lanes_needed(const Rung& rung, const SvdShape& shape) {
 /// The schedule with the widest tile that fits the scratch.
 std::optional<SvdSchedule> fit_scratch(ScalarKind scalar, const SvdShape& shape, const DeviceLimits& limits,
                                        int variant, int matrices) {
-  const Rung& rung = rungs_of(scalar)[variant];
+  const Rung& rung = rungs_of(scalar, limits.lanes)[variant];
   const int lanes = lanes_needed(rung, shape);
   for (int passes = 1; passes <= 4; passes *= 2) {
     const int tile_columns = divide_up(shape.columns, passes);
@@ -42,7 +42,7 @@ std::optional<SvdSchedule> fit_scratch(ScalarKind scalar, const SvdShape& shape,
 /// Proportional to the time of one sweep over the batch. A batch too small to fill the GPU costs what one
 /// thread does, so it gets more lanes to a matrix.
 double estimate_cost(ScalarKind scalar, const DeviceLimits& limits, const SvdSchedule& schedule) {
-  const Rung& rung = rungs_of(scalar)[schedule.variant];
+  const Rung& rung = rungs_of(scalar, limits.lanes)[schedule.variant];
   const RegisterCosts& costs = register_costs;
   const int groups = schedule.groups / schedule.matrices;
   const double parts = scalar.is_complex ? 2 : 1;
@@ -53,7 +53,9 @@ double estimate_cost(ScalarKind scalar, const DeviceLimits& limits, const SvdSch
                           (groups > 1 ? parts * entries * costs.exchange * 4 / rung.columns : 0);
   const double pairs = rung.columns * (groups * rung.columns - 1) / 2.0;
   const int warps = divide_up(schedule.groups * schedule.lanes, limits.lanes);
-  const int room = std::max(warps, costs.register_warps / rung.registers);
+  int room = std::max(warps, costs.register_warps / rung.registers);
+  if (limits.lanes == wavefront_lanes)
+    room = std::min(room, warps * static_cast<int>(compute_unit_scratch_bytes / schedule.scratch_bytes));
   const double crowding = static_cast<double>(room) / (room - room % warps);
   const double threads = static_cast<double>(schedule.teams) * warps * limits.lanes;
   return pairs * per_pair * (rung.lanes == 0 ? costs.any_lanes : 1) *
@@ -95,7 +97,7 @@ SvdShape canonical_shape(std::int64_t batch, int rows, int columns, SvdVectors l
 std::vector<SvdSchedule> register_schedules(ScalarKind scalar, const SvdShape& shape,
                                             const DeviceLimits& limits) {
   std::vector<std::pair<double, SvdSchedule>> ranked;
-  const std::span<const Rung> rungs = rungs_of(scalar);
+  const std::span<const Rung> rungs = rungs_of(scalar, limits.lanes);
   for (int variant = 0; variant < std::ssize(rungs); ++variant) {
     const Rung& rung = rungs[variant];
     if ((rung.right_rows > 0) != shape.with_right) continue;

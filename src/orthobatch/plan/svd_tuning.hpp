@@ -8,6 +8,7 @@
 
 #include "orthobatch/jacobi/register_layout.hpp"
 #include "orthobatch/jacobi/table_layout.hpp"
+#include "orthobatch/plan/wavefront_tuning.hpp"
 
 namespace orthobatch::detail {
 
@@ -71,7 +72,8 @@ inline constexpr auto for_complex_double = std::to_array<Rung>({
 }  // namespace rung_tables
 // clang-format on
 
-constexpr std::span<const Rung> rungs_of(ScalarKind scalar) {
+constexpr std::span<const Rung> rungs_of(ScalarKind scalar, int lanes) {
+  if (lanes == wavefront_lanes) return wavefront_rungs_of(scalar);
   if (scalar == kind_of<float>) return rung_tables::for_float;
   if (scalar == kind_of<double>) return rung_tables::for_double;
   if (scalar == kind_of<Kokkos::complex<float>>) return rung_tables::for_complex_float;
