@@ -68,7 +68,8 @@ template <SupportedScalar Scalar, bool OnGpu, BinCopy copy>
 struct BinCopyKernel {
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* /*scratch*/) const {
-    const auto crew = crew_team<OnGpu>(task.crews, shape.rows, 1);
+    const auto crew =
+        crew_team<OnGpu>(task.crews, copy == BinCopy::Gather ? shape.rows : task.arrays.a.rows, 1);
     for (std::int64_t place = task.place_of(team, team_index); place < *count; place += task.places) {
       const BinnedMatrix<Scalar> matrix(task.arrays, task.first + list[place],
                                         {task.workspace + place * task.cells, shape});
@@ -96,7 +97,6 @@ void run_bin(const Exec& exec, const BinSchedule& schedule, const BinLists& list
   task.cells = bin_cells(sides);
   const auto run_copy = [&]<BinCopy copy>(std::uint64_t entries) {
     task.crews = make_crews(schedule.limits, entries / binned_entries_to_a_thread);
-    // All the crews of a team take matrices.
     const int resident = at_least(schedule.limits.concurrency / 2 / task.crews.threads, 1);
     task.places = round_up(at_most(shape.batch, is_gpu<Exec> ? resident : schedule.limits.concurrency),
                            task.crews.count);

@@ -24,9 +24,9 @@ struct EachKernel {
                                 : reinterpret_cast<Scalar*>(on_chip) + own * (stride > 1 ? 1 : task.cells);
       for (std::int64_t matrix = task.first + place; matrix < task.end; matrix += task.places) {
         const EachMatrix<routine, Scalar> each(task.arrays, matrix);
-        if (is_done(each, matrix)) continue;
-        each.run(crew_team<OnGpu>(task.crews, each.rows(), each.tasks()), {cells, stride, task.cells},
-                 task.options, task.factored);
+        const Work<Scalar> work{cells, stride, task.cells};
+        if (is_done(each, matrix, work)) continue;
+        each.run(crew_team<OnGpu>(task.crews, each.rows(), each.tasks()), work, task.options, task.factored);
       }
     };
     if constexpr (OnGpu) {
@@ -36,9 +36,11 @@ struct EachKernel {
     }
   }
 
-  [[nodiscard]] ORTHOBATCH_INLINE bool is_done(const EachMatrix<routine, Scalar>& each,
-                                               std::int64_t matrix) const {
+  [[nodiscard]] ORTHOBATCH_INLINE bool is_done(const EachMatrix<routine, Scalar>& each, std::int64_t matrix,
+                                               Work<Scalar> work) const {
     if (routine == EachRoutine::Svd) return each.a().order() <= binned_order;
+    if (routine == EachRoutine::Polar)
+      return after_plain && is_plain(PolarFactors<Scalar>(work, each.a().rows, each.a().columns));
     return routine == EachRoutine::Lstsq && after_plain &&
            larger_power(RealOf<Scalar>{0}, to_number(task.arrays.first.data[matrix](0, 0))) <
                Limits<RealOf<Scalar>>::infinity;
@@ -125,7 +127,7 @@ void launch_each(const Exec& exec, const EachSchedule& schedule, const EachShape
   if (schedule.route != SolveRoute::OnChip)
     task.workspace = reinterpret_cast<Scalar*>(workspace + schedule.inner_bytes);
   task.factored = schedule.route == SolveRoute::Factored && uniform && !options.lstsq.scale_columns;
-  const bool plain = schedule.plain && uniform && is_plain(options.lstsq);
+  const bool plain = schedule.plain && uniform && is_plain(options.lstsq) && !options.svd.proper;
   for (; task.first < shape.batch; task.first = task.end) {
     task.places = at_most(schedule.matrices, shape.batch - task.first);
     task.end = task.factored ? task.first + task.places : shape.batch;

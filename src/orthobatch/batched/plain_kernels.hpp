@@ -1,5 +1,6 @@
-// `PlainSolve` on a uniform batch, on a GPU. Without the SVD's work and registers, that holds several times
-// more matrices at once. Any matrix that isn't plain gets a NaN in its first result, for the general kernel.
+// Least squares and `polar` of a uniform batch's plain matrices, on a GPU. Without the SVD's work and
+// registers, that holds several times more of them at once. The general kernel then takes the others, which
+// least squares marks with a NaN in their first result.
 #pragma once
 
 #include "orthobatch/batched/each_task.hpp"
@@ -58,6 +59,32 @@ struct PlainKernel {
   EachTask<Scalar> task;
 };
 
+/// Whether the SVD in a place of the workspace is of a plain matrix, which needs no scaling.
+template <SupportedScalar Scalar>
+ORTHOBATCH_INLINE bool is_plain(const PolarFactors<Scalar>& factors) {
+  return is_ordinary(factors.s[0]);
+}
+
+template <SupportedScalar Scalar>
+struct PlainPolarKernel {
+  template <LaneTeam Team>
+  ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* /*scratch*/) const {
+    const std::int64_t place = task.place_of(team, team_index);
+    if (place >= task.places) return;
+    const EachArrays<Scalar>& arrays = task.arrays;
+    Work<Scalar> work{task.workspace + place * task.cells, 1, task.cells};
+    const PolarFactors<Scalar> factors(work, arrays.a.rows, arrays.a.columns);
+    if (!is_plain(factors)) return;
+    const std::int64_t matrix = task.first + place;
+    const auto crew = crew_team<true>(task.crews, divide_up(arrays.a.rows, product_side_of<Scalar>), 1);
+    const Status status =
+        factors.multiply_out(crew, 1, slot_of(arrays.first, matrix), slot_of(arrays.second, matrix));
+    if (thread_index(crew) == 0 && arrays.status.wanted()) arrays.status[matrix](0, 0) = status;
+  }
+
+  EachTask<Scalar> task;
+};
+
 /// With the factors in the workspace, the kernels of `apply_q` come before the substitution or after it.
 template <SupportedScalar Scalar, class Exec>
 void run_plain_on_factors(const Exec& exec, const ChainSchedule& schedule, const EachShape& shape,
@@ -94,6 +121,7 @@ void run_plain(const Exec& exec, const EachSchedule& schedule, const Crews& crew
                EachTask<Scalar> task, std::byte* workspace) {
   task.crews = crews;
   task.places = task.end - task.first;
+  if (schedule.svd) return launch_crews<each_registers>(exec, PlainPolarKernel<Scalar>{task});
   if (schedule.apply_q) return run_plain_on_factors(exec, *schedule.apply_q, shape, task, workspace);
   task.cells = crews.scratch_bytes / crews.count / sizeof(Scalar);
   launch_crews<plain_registers, plain_threads>(exec, PlainKernel<Scalar, false>{task});

@@ -12,7 +12,7 @@ template <SupportedScalar Scalar, LaneTeam Team, class Left, class Right, class 
 ORTHOBATCH_INLINE void multiply(const Team& team, int rows, int columns, int depth, bool upper,
                                 const Left& left, const Right& right, const Write& write) {
   using Number = NumberOf<Scalar>;
-  constexpr int side = product_side<Scalar>;
+  constexpr int side = product_side_of<Scalar>;
   const auto over_square = [](const auto& visit) ORTHOBATCH_INLINE_LAMBDA {
     ORTHOBATCH_UNROLL
     for (int j = 0; j < side; ++j) {
@@ -20,23 +20,24 @@ ORTHOBATCH_INLINE void multiply(const Team& team, int rows, int columns, int dep
       for (int i = 0; i < side; ++i) visit(i, j);
     }
   };
-  over_entries(team, divide_up(rows, side), divide_up(columns, side),
-               [&](int down, int across) ORTHOBATCH_INLINE_LAMBDA {
-                 if (upper && down > across) return;
-                 const int row = side * down;
-                 const int column = side * across;
-                 Number sums[side][side] = {};
-                 for (int inner = 0; inner < depth; ++inner) {
-                   over_square([&](int i, int j) ORTHOBATCH_INLINE_LAMBDA {
-                     sums[j][i] = add_product(sums[j][i], left(at_most(row + i, rows - 1), inner),
-                                              right(inner, at_most(column + j, columns - 1)));
-                   });
-                 }
-                 over_square([&](int i, int j) ORTHOBATCH_INLINE_LAMBDA {
-                   if (row + i < rows && column + j < columns && (!upper || row + i <= column + j))
-                     write(row + i, column + j, sums[j][i]);
-                 });
-               });
+  const int downs = divide_up(rows, side);
+  over_entries(team, downs, divide_up(columns, side), [&](int down, int across) ORTHOBATCH_INLINE_LAMBDA {
+    if (upper && down > across) return;
+    // Spread rows make the lanes' accesses adjacent, but a triangle can only skip whole squares.
+    const auto row = [&](int i) { return upper ? side * down + i : down + i * downs; };
+    const int column = side * across;
+    Number sums[side][side] = {};
+    for (int inner = 0; inner < depth; ++inner) {
+      over_square([&](int i, int j) ORTHOBATCH_INLINE_LAMBDA {
+        sums[j][i] = add_product(sums[j][i], left(at_most(row(i), rows - 1), inner),
+                                 right(inner, at_most(column + j, columns - 1)));
+      });
+    }
+    over_square([&](int i, int j) ORTHOBATCH_INLINE_LAMBDA {
+      if (row(i) < rows && column + j < columns && (!upper || row(i) <= column + j))
+        write(row(i), column + j, sums[j][i]);
+    });
+  });
 }
 
 }  // namespace orthobatch::detail

@@ -23,8 +23,13 @@ template <class Number>
 inline constexpr int rows_in_flight = sizeof(Number) > 8 ? 2 : 4;
 
 /// The side of the square of a product that one thread sums.
+constexpr int product_side(ScalarKind scalar) { return scalar.bytes() > 8 ? 2 : 4; }
+
 template <SupportedScalar Scalar>
-inline constexpr int product_side = sizeof(Scalar) > 8 ? 2 : 4;
+inline constexpr int product_side_of = product_side(kind_of<Scalar>);
+
+/// The columns of a copy that a thread loads before it stores them.
+inline constexpr int columns_in_flight = 4;
 
 /// The routines take a `Bound` on both extents where it is known at compile time, and otherwise this.
 inline constexpr int unbounded = 0;

@@ -28,6 +28,7 @@ class MemorySweeps {
   using Mask = MaskOf<Real>;
   static_assert(Block != 3, "every round must have `Block` pairs");
   static constexpr int slots = 2 * Block;
+  static constexpr bool alone_on_gpu = in_device_pass && std::same_as<Team, SoloTeam>;
   using Order = Rounds<Block>;
   using Round = Rotation<Number>[Block];
 
@@ -110,6 +111,18 @@ class MemorySweeps {
         rotate_blocks<0, Order::inner>({2 * table, 2 * table + 1}, control);
       });
     }
+    if constexpr (alone_on_gpu) {
+      // Its neighbours leave it little cache, so one block stays while it meets all later ones.
+      for (int first = 0; first < store_.layout.blocks; ++first) {
+        for (int second = first + 1; second < store_.layout.blocks; ++second)
+          rotate_blocks<Order::inner, Order::all>({first, second}, control);
+      }
+    } else {
+      play_tournament(tables, control);
+    }
+  }
+
+  ORTHOBATCH_INLINE void play_tournament(int tables, SweepControl<Real>& control) const {
     for (int step = 0; step < 2 * tables - 1; ++step) {
       store_.for_columns(tables, [&](int table) ORTHOBATCH_INLINE_LAMBDA {
         // Going back and forth starts each step on the columns that are still in a CPU's first cache.
@@ -212,7 +225,7 @@ class MemorySweeps {
   ORTHOBATCH_INLINE void apply_rounds(const Table& table, const Round (&rotations)[Order::all], int first_row,
                                       int end_row) const {
     // A store may alias the next row's loads, so each row would wait for memory in turn.
-    if constexpr (in_device_pass && std::same_as<Team, SoloTeam>) {
+    if constexpr (alone_on_gpu) {
       constexpr int count = rows_in_flight<Number>;
       ORTHOBATCH_KEEP_LOOP
       for (; first_row + count <= end_row; first_row += count) {

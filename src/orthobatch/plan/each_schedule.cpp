@@ -8,23 +8,23 @@
 namespace orthobatch::detail {
 namespace {
 
-int knob(const char* name, int value) {
-  return std::getenv(name) ? std::atoi(std::getenv(name)) : value;
-}  // KNOB
-
 /// The threads that a matrix needs for a warp's matrices to stay within `warp_bytes`.
 std::uint64_t threads_within(const DeviceLimits& limits, std::size_t bytes, std::size_t warp_bytes) {
   return std::bit_ceil(divide_up(limits.lanes * bytes, at_least(warp_bytes, 1)));
 }
 
+std::uint64_t least_threads(int side) { return side > most_solo_side ? 2 : 1; }
+
 /// `bytes` are those of scratch.
 Crews general_crews(const EachShape& shape, const DeviceLimits& limits, std::size_t bytes) {
   const int columns = shape.routine == EachRoutine::ApplyQ ? shape.vectors : shape.columns;
   const auto entries = static_cast<std::uint64_t>(shape.rows) * columns;
-  const std::uint64_t wanted = std::max(shape.rows, columns) > most_solo_side
-                                   ? at_least(entries / knob("ENTRIES", entries_to_a_thread), 2)
-                                   : 1;
-  return make_crews(limits, std::max(wanted, threads_within(limits, bytes, limits.scratch_bytes)), bytes);
+  const bool in_panels = shape.routine == EachRoutine::Qr || shape.routine == EachRoutine::Orthonormalize;
+  const std::uint64_t wanted = entries / (in_panels ? panel_entries_to_a_thread : entries_to_a_thread);
+  return make_crews(limits,
+                    std::max({wanted, least_threads(std::max(shape.rows, columns)),
+                              threads_within(limits, bytes, limits.scratch_bytes)}),
+                    bytes);
 }
 
 /// None if the crew's panels don't hold the `height`, or its scratch the work.
@@ -34,7 +34,7 @@ std::optional<Crews> plain_crews(ScalarKind scalar, const DeviceLimits& limits, 
   if (limits.lanes == 1 || lanes > limits.lanes || bytes > limits.scratch_bytes) return std::nullopt;
   return make_crews(
       limits, std::clamp<std::uint64_t>(wanted, std::bit_ceil(static_cast<unsigned>(lanes)), plain_threads),
-      bytes, knob("TEAM", plain_team_threads));
+      bytes, plain_team_threads);
 }
 
 void add_factoring(EachSchedule& schedule, ScalarKind scalar, const EachShape& shape,
@@ -87,23 +87,26 @@ EachSchedule schedule_each(ScalarKind scalar, const EachShape& shape, const Devi
   const int order = std::min(shape.rows, shape.columns);
   const bool on_gpu = limits.lanes > 1;
   const bool solves = shape.routine == EachRoutine::Lstsq && order > 0 && shape.vectors > 0;
-  if (solves && on_gpu && side <= knob("SIDE", most_unfactored_lstsq)) {
+  if (solves && on_gpu && side <= most_unfactored_lstsq) {
     const std::size_t bytes = (plain_cells(side, order) | 1U) * scalar.bytes();
-    schedule.plain = plain_crews(scalar, limits, side,
-                                 threads_within(limits, bytes, knob("WARP", plain_warp_bytes)), bytes);
+    schedule.plain =
+        plain_crews(scalar, limits, side,
+                    std::max(least_threads(side), threads_within(limits, bytes, plain_warp_bytes)), bytes);
   }
   if (solves && !schedule.plain && (on_gpu || side > most_unfactored_lstsq)) {
     schedule.route = SolveRoute::Factored;
     const std::uint64_t entries = std::uint64_t{1} * order * order;
     schedule.plain = plain_crews(
-        scalar, limits, order,
-        std::max<std::uint64_t>(entries / knob("PER", plain_entries_to_a_thread), limits.lanes), 0);
+        scalar, limits, order, std::max<std::uint64_t>(entries / plain_entries_to_a_thread, limits.lanes), 0);
     if (schedule.plain && shape.has_b)
       schedule.cells =
           std::max(schedule.cells, plain_cells(side, order) + Work<float>::cells(side, shape.vectors));
   }
-  if (shape.routine == EachRoutine::Polar && order > 0 && side > most_unfactored_polar)
+  if (shape.routine == EachRoutine::Polar && order > 0 && side > most_unfactored_polar) {
     schedule.route = SolveRoute::Factored;
+    const std::uint64_t entries = std::uint64_t{1} * side * order;
+    if (on_gpu) schedule.plain = make_crews(limits, entries / (product_side(scalar) * product_side(scalar)));
+  }
   const std::size_t bytes = schedule.cells * scalar.bytes();
   if (schedule.route == SolveRoute::OnChip && bytes > (on_gpu ? limits.scratch_bytes : each_stack_bytes))
     schedule.route = SolveRoute::InWorkspace;

@@ -32,7 +32,7 @@ struct EachSchedule {
   std::optional<SvdSchedule> svd;
   std::size_t inner_bytes = 0;
 
-  std::optional<Crews> plain;  ///< Of the kernel of `PlainSolve`.
+  std::optional<Crews> plain;  ///< Of the kernel for plain matrices.
   std::optional<BinSchedule> bins;
 };
 

@@ -9,6 +9,7 @@ namespace orthobatch::detail {
 /// A GPU gives a matrix one thread up to this size, and otherwise one for about this many entries.
 inline constexpr int most_solo_side = 4;
 inline constexpr int entries_to_a_thread = 16;
+inline constexpr int panel_entries_to_a_thread = 64;
 
 /// A team of several matrices, and the largest team of one.
 inline constexpr int shared_each_threads = 128;
@@ -31,8 +32,8 @@ inline constexpr int plain_registers = 168;
 inline constexpr int most_unbinned_side = 3;
 inline constexpr std::int64_t least_binned_entries = std::int64_t{1} << 17;
 /// A bin's copies give a thread this many entries of a slot.
-inline constexpr int binned_entries_to_a_thread = 8;
-inline constexpr int bin_registers = 80;
+inline constexpr int binned_entries_to_a_thread = 4;
+inline constexpr int bin_registers = 128;
 
 /// What a CPU thread takes of its stack, or of a workspace for matrices that are factored together.
 inline constexpr std::size_t each_stack_bytes = std::size_t{1024} * 1024;

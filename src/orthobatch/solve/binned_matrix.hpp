@@ -6,6 +6,28 @@
 
 namespace orthobatch::detail {
 
+/// Writes zeros where the target is larger. Neighbouring lanes follow the target's smaller stride.
+template <LaneTeam Team, class Value>
+ORTHOBATCH_INLINE void copy_padded(const Team& team, Dense<Value> source, Dense<Value> target) {
+  if (target.columns > 1 && target.column_stride < target.row_stride) {
+    source = source.transposed();
+    target = target.transposed();
+  }
+  constexpr int count = columns_in_flight;
+  over_entries(
+      team, target.rows, divide_up(target.columns, count), [&](int row, int block) ORTHOBATCH_INLINE_LAMBDA {
+        const int first = block * count;
+        Value values[count];
+        ORTHOBATCH_UNROLL
+        for (int i = 0; i < count; ++i)
+          values[i] = row < source.rows && first + i < source.columns ? source(row, first + i) : Value{};
+        ORTHOBATCH_UNROLL
+        for (int i = 0; i < count; ++i) {
+          if (first + i < target.columns) target(row, first + i) = values[i];
+        }
+      });
+}
+
 /// A matrix's share of the workspace, which has `bin_cells`. Its columns have no gaps.
 template <SupportedScalar Scalar>
 struct BinPlace {
@@ -35,44 +57,43 @@ class BinnedMatrix {
  public:
   ORTHOBATCH_INLINE BinnedMatrix(const EachArrays<Scalar>& arrays, std::int64_t matrix,
                                  const BinPlace<Scalar>& place)
-      : each_(arrays, matrix), place_(place), reported_(arrays.status.wanted()) {}
+      : arrays_(arrays), matrix_(matrix), each_(arrays, matrix), place_(place) {}
 
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void gather(const Team& team) const {
-    const Dense<Scalar> tall = is_wide() ? each_.a().transposed() : each_.a();
-    assign(team, place_.input, [&](int row, int column) {
-      return row < tall.rows && column < tall.columns ? to_number(tall(row, column)) : Number{};
-    });
+    copy_padded(team, is_wide() ? each_.a().transposed() : each_.a(), place_.input);
   }
 
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void scatter(const Team& team) const {
-    each_.report(
-        team, [&](const Dense<Scalar>& u, const Dense<Scalar>& vh, const Dense<Real>& s, const Dense<int>&) {
-          assign(team, s, [&](int row, int) { return place_.values[row]; });
-          ORTHOBATCH_KEEP_LOOP
-          for (int side = 0; side < 2; ++side)
-            copy_basis(team, (side == 0) == is_wide() ? place_.right : place_.left,
-                       side == 0 ? u : vh.transposed());
-          return RankResult{reported_ ? *place_.status : Status::Ok, 0};
-        });
+    if (!each_.fits()) return each_.report(team, {Status::InvalidShape, 0});
+    const Dense<Scalar>& a = each_.a();
+    copy_padded(team, place_.values.leading(a.order()), slot_of(arrays_.values, matrix_));
+    ORTHOBATCH_KEEP_LOOP
+    for (int side = 0; side < 2; ++side) {
+      const Dense<Scalar> slot =
+          side == 0 ? slot_of(arrays_.first, matrix_) : slot_of(arrays_.second, matrix_).transposed();
+      if (!slot.given) continue;
+      const Dense<Scalar> padded = (side == 0) == is_wide() ? place_.right : place_.left;
+      const int rows = side == 0 ? a.rows : a.columns;
+      copy_padded(team, padded.leading(rows, a.order()), slot);
+      mend(team, padded, slot.leading(rows, a.order()));
+    }
+    each_.report(team, {arrays_.status.wanted() ? *place_.status : Status::Ok, 0});
   }
 
  private:
   [[nodiscard]] ORTHOBATCH_INLINE bool is_wide() const { return each_.a().rows < each_.a().columns; }
 
+  /// Builds the vectors anew that reach into the padding. It has a barrier.
   template <LaneTeam Team>
-  ORTHOBATCH_INLINE void copy_basis(const Team& team, const Dense<Scalar>& padded,
-                                    const Dense<Scalar>& basis) const {
+  ORTHOBATCH_INLINE void mend(const Team& team, const Dense<Scalar>& padded,
+                              const Dense<Scalar>& basis) const {
     // The NaN of a failure doesn't count.
-    const auto strays = [&](int row, int column) {
-      return row >= basis.rows && magnitude(to_number(padded(row, column))) > 0;
-    };
+    const auto strays = [&](int row, int column) { return magnitude(to_number(padded(row, column))) > 0; };
     bool incomplete = false;
-    over_entries(team, padded.rows, basis.columns, [&](int row, int column) {
-      incomplete |= strays(row, column);
-      if (row < basis.rows) basis(row, column) = padded(row, column);
-    });
+    over_entries(team, padded.rows - basis.rows, basis.columns,
+                 [&](int row, int column) { incomplete |= strays(basis.rows + row, column); });
     if (!team.any(incomplete)) return;
     const CellMemory<Scalar> work{place_.input.data, 1};
     over_threads(team, basis.columns, [&](int column) {
@@ -93,9 +114,10 @@ class BinnedMatrix {
         .run(team, true, false);
   }
 
+  const EachArrays<Scalar>& arrays_;
+  std::int64_t matrix_;
   EachMatrix<EachRoutine::Svd, Scalar> each_;
   BinPlace<Scalar> place_;
-  bool reported_;
 };
 
 }  // namespace orthobatch::detail

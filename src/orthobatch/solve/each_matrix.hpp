@@ -48,7 +48,8 @@ class EachMatrix {
     a_ = a_.leading(fits_ ? rows : 0, fits_ ? columns : 0);
   }
 
-  /// It is empty if its shape doesn't fit its slot.
+  /// Whether its shape fits its slot. If not, A is empty.
+  [[nodiscard]] ORTHOBATCH_INLINE bool fits() const { return fits_; }
   [[nodiscard]] ORTHOBATCH_INLINE const Dense<Scalar>& a() const { return a_; }
   [[nodiscard]] ORTHOBATCH_INLINE int rows() const {
     return routine == Svd || routine == Lstsq ? long_side(a_) : a_.rows;
@@ -65,14 +66,6 @@ class EachMatrix {
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void run(const Team& team, const Work<Scalar>& work, const EachOptions& options,
                              bool factored) const {
-    report(team, [&](const auto&... outputs)
-                     ORTHOBATCH_INLINE_LAMBDA { return call(team, outputs..., work, options, factored); });
-  }
-
-  /// Has `compute(first, second, values, permutation)` write the matrix's own blocks and return its result,
-  /// and does the rest. Ends with a barrier.
-  template <LaneTeam Team, class Compute>
-  ORTHOBATCH_INLINE void report(const Team& team, const Compute& compute) const {
     Dense<Scalar> first = slot(arrays_.first);
     Dense<Scalar> second = slot(arrays_.second);
     const Dense<RealOf<Scalar>> values = slot(arrays_.values).leading(a_.order());
@@ -80,16 +73,23 @@ class EachMatrix {
     if (arrays_.shapes.wanted()) cut(first, second);
 
     RankResult result{Status::InvalidShape, 0};
-    if (fits_) result = compute(first, second, values, permutation);
-    if (result.status == Status::InvalidShape) {
-      fill_with_nan(team, slot(arrays_.first), second_is_output ? slot(arrays_.second) : Dense<Scalar>{},
-                    slot(arrays_.values));
-      clear_padding(team, slot(arrays_.permutation), {});
-    } else if (arrays_.shapes.wanted()) {
+    if (fits_) result = call(team, first, second, values, permutation, work, options, factored);
+    if (result.status != Status::InvalidShape && arrays_.shapes.wanted()) {
       if (routine != ApplyQ) clear_padding(team, slot(arrays_.first), first);
       if (second_is_output) clear_padding(team, slot(arrays_.second), second);
       clear_padding(team, slot(arrays_.values), values);
       clear_padding(team, slot(arrays_.permutation), permutation);
+    }
+    report(team, result);
+  }
+
+  /// An invalid shape also spoils the whole slots. Ends with a barrier.
+  template <LaneTeam Team>
+  ORTHOBATCH_INLINE void report(const Team& team, const RankResult& result) const {
+    if (result.status == Status::InvalidShape) {
+      fill_with_nan(team, slot(arrays_.first), second_is_output ? slot(arrays_.second) : Dense<Scalar>{},
+                    slot(arrays_.values));
+      clear_padding(team, slot(arrays_.permutation), {});
     }
     if (thread_index(team) == 0 && arrays_.rank.wanted()) arrays_.rank[matrix_](0, 0) = result.rank;
     if (thread_index(team) == 0 && arrays_.status.wanted()) arrays_.status[matrix_](0, 0) = result.status;

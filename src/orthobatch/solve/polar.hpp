@@ -20,6 +20,36 @@ struct PolarFactors {
         vh(work.take(order, order)),
         s(work.template take_vector<RealOf<Scalar>>(order)) {}
 
+  /// The values are those of A times `factor`. It ends with a barrier.
+  template <LaneTeam Team>
+  ORTHOBATCH_INLINE Status multiply_out(const Team& team, RealOf<Scalar> factor, const Dense<Scalar>& w,
+                                        const Dense<Scalar>& h) const {
+    using Number = NumberOf<Scalar>;
+    using Real = RealOf<Scalar>;
+    const int order = u.columns;
+    const auto right = [&](int i, int column) ORTHOBATCH_INLINE_LAMBDA { return to_number(vh(i, column)); };
+    if (w.given)
+      multiply<Scalar>(
+          team, u.rows, order, order, false,
+          [&](int row, int i) ORTHOBATCH_INLINE_LAMBDA { return to_number(u(row, i)); }, right,
+          [&](int row, int column, const Number& sum)
+              ORTHOBATCH_INLINE_LAMBDA { w(row, column) = to_scalar<Scalar>(sum); });
+    bool overflows = false;
+    const auto left = [&](int row, int i)
+                          ORTHOBATCH_INLINE_LAMBDA { return conjugate(right(i, row)) * s[i]; };
+    if (h.given)
+      multiply<Scalar>(team, order, order, order, true, left, right,
+                       [&](int row, int column, const Number& sum) ORTHOBATCH_INLINE_LAMBDA {
+                         const Unscaling<Real> undo = unscaling(factor, magnitude(sum), order);
+                         const Number entry =
+                             select(row == column, from_real<Number>(real_part(sum)), sum) * undo.multiplier;
+                         overflows |= undo.overflows;
+                         h(column, row) = to_scalar<Scalar>(conjugate(entry));
+                         h(row, column) = to_scalar<Scalar>(entry);
+                       });
+    return status_of(true, team.any(overflows));
+  }
+
   Dense<Scalar> u;
   Dense<Scalar> vh;
   Dense<RealOf<Scalar>> s;
@@ -31,7 +61,6 @@ template <int Bound, LaneTeam Team, SupportedScalar Scalar>
 ORTHOBATCH_INLINE Status dense_polar(const Team& team, const Input<Scalar>& a, const Dense<Scalar>& w,
                                      const Dense<Scalar>& h, Work<Scalar> work, bool proper, bool factored) {
   using Real = RealOf<Scalar>;
-  using Number = NumberOf<Scalar>;
   const int order = a.columns;
   const PolarFactors<Scalar> factors(work, a.rows, order);
   const Dense<Scalar>& u = factors.u;
@@ -55,26 +84,7 @@ ORTHOBATCH_INLINE Status dense_polar(const Team& team, const Input<Scalar>& a, c
     team.barrier();
     return scale.finite ? status : Status::NonFiniteInput;
   }
-  const auto right = [&](int i, int column) ORTHOBATCH_INLINE_LAMBDA { return to_number(vh(i, column)); };
-  if (w.given)
-    multiply<Scalar>(
-        team, a.rows, order, order, false,
-        [&](int row, int i) ORTHOBATCH_INLINE_LAMBDA { return to_number(u(row, i)); }, right,
-        [&](int row, int column, const Number& sum)
-            ORTHOBATCH_INLINE_LAMBDA { w(row, column) = to_scalar<Scalar>(sum); });
-  bool overflows = false;
-  const auto left = [&](int row, int i) ORTHOBATCH_INLINE_LAMBDA { return conjugate(right(i, row)) * s[i]; };
-  if (h.given)
-    multiply<Scalar>(team, order, order, order, true, left, right,
-                     [&](int row, int column, const Number& sum) ORTHOBATCH_INLINE_LAMBDA {
-                       const Unscaling<Real> undo = unscaling(scale.factor, magnitude(sum), order);
-                       const Number entry =
-                           select(row == column, from_real<Number>(real_part(sum)), sum) * undo.multiplier;
-                       overflows |= undo.overflows;
-                       h(column, row) = to_scalar<Scalar>(conjugate(entry));
-                       h(row, column) = to_scalar<Scalar>(entry);
-                     });
-  return status_of(true, team.any(overflows));
+  return factors.multiply_out(team, scale.factor, w, h);
 }
 
 }  // namespace orthobatch::detail
