@@ -24,6 +24,7 @@ class PlannedBidiagonal : public Planned<Scalar, Exec> {
   }
 
   void enqueue(const Exec& exec, const BidiagonalArguments& arguments) const {
+    const Region region(this->name());
     check_arguments(this->name(), request_, arguments, this->describe_workspace());
     launch_bidiagonal(exec, schedule_, shape_, canonical_arrays<Scalar>(request_, arguments),
                       this->workspace());

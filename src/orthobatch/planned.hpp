@@ -8,6 +8,8 @@
 
 #include "orthobatch/arguments/checks.hpp"
 #include "orthobatch/arguments/solve_checks.hpp"
+#include "orthobatch/backend/built_scalars.hpp"
+#include "orthobatch/backend/region.hpp"
 #include "orthobatch/batched/each_launch.hpp"
 #include "orthobatch/varying.hpp"
 
@@ -18,14 +20,19 @@ enum class Workspace { Owned, Borrowed };
 
 namespace detail {
 
-/// What every plan has: a name for its errors, and a workspace. Copies share the memory.
+/// Stops the compiler unless the library has kernels for the pair.
 template <class Scalar, class Exec>
-class Planned {
+class Compiled {
   static_assert(SupportedScalar<Scalar>,
                 "orthobatch: a plan's Scalar must be float, double or a Kokkos::complex of either.");
   static_assert(CompiledSpace<Exec>,
                 "orthobatch: a plan's Exec must be the default or the default host execution space.");
+  static_assert(is_built<Scalar>, "orthobatch: this build has cut the scalar; add it to ORTHOBATCH_SCALARS.");
+};
 
+/// What every plan has: a name for its errors, and a workspace. Copies share the memory.
+template <class Scalar, class Exec>
+class Planned : Compiled<Scalar, Exec> {
  public:
   /// The most level-0 scratch that a team takes.
   [[nodiscard]] std::size_t scratch_bytes() const { return scratch_bytes_; }

@@ -38,6 +38,7 @@ class PlannedQr : public Planned<Scalar, Exec> {
       static_assert(std::same_as<ScalarOf<MatricesOf<Input>>, Scalar>,
                     "orthobatch: the matrices must hold the plan's Scalar.");
       const QrArguments arguments = describe_qr<routine>(matrices_of(input), others...);
+      const Region region(this->name());
       check_arguments(this->name(), request_, arguments, this->describe_workspace());
       if (const Array shapes = describe_shapes<Exec>(input); shapes.given)
         return this->enqueue_each(exec, each_arguments(request_, arguments, shapes),

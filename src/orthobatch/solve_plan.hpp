@@ -28,6 +28,7 @@ class PlannedSolve : public Planned<Scalar, Exec> {
                     "orthobatch: A must hold the plan's Scalar.");
       const EachArguments arguments =
           describe_solve<solver>(matrices_of(a), describe_shapes<Exec>(a), others...);
+      const Region region(this->name());
       check_arguments(this->name(), request_, arguments, this->describe_workspace());
       this->enqueue_each(exec, arguments, request_.options);
     }

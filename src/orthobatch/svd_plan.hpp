@@ -37,6 +37,7 @@ class PlannedSvd : public Planned<Scalar, Exec> {
   [[nodiscard]] SvdRoute route() const { return schedule_.whole_route(); }
 
   void enqueue(const Exec& exec, const SvdArguments& arguments, const Array& shapes) const {
+    const Region region(this->name());
     check_arguments(this->name(), request_, arguments, this->describe_workspace());
     const auto& [a, u, s, vh, status] = arguments;
     const SvdOptions& options = request_.options;

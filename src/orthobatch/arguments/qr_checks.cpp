@@ -17,12 +17,11 @@ bool start_together(const Array& first, const Array& second) {
   return first.data == second.data;
 }
 
-/// Q may be the input or, where one has more columns, share its leading ones.
+}  // namespace
+
 void require_in_place_or_apart(std::string_view routine, const Array& input, const Array& q) {
   require_disjoint(routine, start_together(input, q) ? Array{} : input, {&q});
 }
-
-}  // namespace
 
 QrRequest infer_request(QrRoutine routine, const QrArguments& arguments, Side side, Op op) {
   const auto [batch, rows, columns] = arguments.input.extents;

@@ -27,6 +27,9 @@ struct QrArguments {
   Array status;
 };
 
+/// Q may be the input or, where one has more columns, share its leading ones.
+void require_in_place_or_apart(std::string_view routine, const Array& input, const Array& q);
+
 /// The request that the extents make.
 QrRequest infer_request(QrRoutine routine, const QrArguments& arguments, Side side, Op op);
 
