@@ -2,7 +2,8 @@ include(CheckCXXCompilerFlag)
 
 # Warnings for the project's own targets. They never reach users' code.
 function(orthobatch_warn target)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+                                           $<$<COMPILE_LANGUAGE:C>:-Wpedantic>)
   if(ORTHOBATCH_WARNINGS_AS_ERRORS)
     target_compile_options(${target} PRIVATE -Werror)
   endif()

@@ -1,9 +1,14 @@
 find_package(benchmark 1.7 REQUIRED)
 
-add_library(orthobatch_solvers STATIC cases.cpp cluster.cpp solver.cpp)
+add_library(orthobatch_solvers STATIC cases.cpp cluster.cpp program.cpp ranks.cpp report.cpp solver.cpp)
 target_include_directories(orthobatch_solvers PUBLIC .)
 target_link_libraries(orthobatch_solvers PUBLIC orthobatch orthobatch_reference)
 orthobatch_warn(orthobatch_solvers)
+if(ORTHOBATCH_HAS_MPI)
+  target_sources(orthobatch_solvers PRIVATE distributed.cpp)
+  target_compile_definitions(orthobatch_solvers PRIVATE ORTHOBATCH_WITH_MPI)
+  target_link_libraries(orthobatch_solvers PRIVATE Orthobatch::mpi)
+endif()
 
 function(add_peer name)
   string(TOUPPER ${name} macro)
@@ -63,3 +68,11 @@ orthobatch_warn(orthobatch_solve)
 add_test(NAME benchmark_checks_its_results
          COMMAND orthobatch_benchmark --shape=3,5x9,70x8 --batch=40 --scalar=all --job=all --method=all
                  --samples=1)
+
+find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
+if(ORTHOBATCH_HAS_MPI AND Python3_FOUND)
+  add_test(NAME benchmark_reports_on_all_ranks
+           COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/report_test.py $<TARGET_FILE:orthobatch_benchmark>
+                   ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 ${MPIEXEC_PREFLAGS})
+  orthobatch_mark_mpi_test(benchmark_reports_on_all_ranks 2)
+endif()

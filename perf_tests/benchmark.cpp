@@ -6,6 +6,7 @@
 #include <map>
 
 #include "limit.hpp"
+#include "program.hpp"
 #include "targets.hpp"
 
 namespace orthobatch::perf {
@@ -44,19 +45,25 @@ class Table : public benchmark::BenchmarkReporter {
 
 class Session {
  public:
-  explicit Session(const Settings& settings) : samples_(settings.samples), checked_(settings.checked) {}
+  Session(const Settings& settings, Report& report)
+      : samples_(settings.samples), checked_(settings.checked), report_(report) {}
 
   void time(benchmark::State& state, const Case& timed, const Library& library, bool ours) {
     // The libraries of one case run one after another, ours first.
     if (!sample_ || sample_->timed.name() != timed.name()) sample_.emplace(timed, checked_);
     const std::unique_ptr<Solver> solver = library.make(timed, sample_->input);
     if (solver) solver->restore();
-    if (!solver || !solver->run()) return state.SkipWithError("the library doesn't take this case");
+    if (!on_all_ranks(solver && solver->run()))
+      return state.SkipWithError("the library doesn't take this case");
     Kokkos::fence();
     const testing::Errors errors = solver->errors(*sample_);
     const bool accurate = errors.worst() <= testing::contract_bound(timed.rows, timed.columns);
     if (ours && !accurate) {
-      std::cerr << "WRONG RESULT for " << timed.name() << ", " << errors.text() << '\n';
+      std::cerr << "WRONG RESULT for " << timed.name() << " on rank " << own_rank() << ", " << errors.text()
+                << '\n';
+    }
+    const bool all_accurate = on_all_ranks(accurate);
+    if (ours && !all_accurate) {
       wrong_ = true;
       return state.SkipWithError("wrong result");
     }
@@ -65,6 +72,7 @@ class Session {
         samples_, [&] { solver->restore(); }, [&] { solver->run(); });
     const double median = times[times.size() / 2];
     while (state.KeepRunning()) state.SetIterationTime(median / 1e3);
+    report_.add(timed, library.name, median, all_accurate);
     if (ours) our_ms_[timed.name()] = median;
     const double our_ms = our_ms_[timed.name()];
     const double sweeps = ours && timed.is_jacobi() ? mean_sweeps(timed, sample_->input) : 0;
@@ -78,7 +86,7 @@ class Session {
                       {"orthogonality", static_cast<double>(errors.orthogonality)},
                       {"values", static_cast<double>(errors.values)},
                       {"relative_values", static_cast<double>(errors.relative_values)}};
-    if (!accurate) state.SetLabel("outside our contract");
+    if (!all_accurate) state.SetLabel("outside our contract");
     if (target > 0 && median > target) state.SetLabel("target missed");
   }
 
@@ -94,6 +102,7 @@ class Session {
 
   int samples_;
   int checked_;
+  Report& report_;
   std::optional<Sample> sample_;
   std::map<std::string, double> our_ms_;
   bool wrong_ = false;
@@ -116,8 +125,17 @@ std::vector<Library> chosen_libraries(const std::vector<std::string>& words) {
   return chosen;
 }
 
-int run(const Settings& settings) {
-  Session session(settings);
+/// Only the first rank may write the file of --benchmark_out.
+void take_options(std::vector<char*>& arguments) {
+  static std::string no_file = "--benchmark_out=";
+  if (own_rank() > 0) arguments.push_back(no_file.data());
+  auto count = static_cast<int>(arguments.size());
+  benchmark::Initialize(&count, arguments.data());
+  arguments.resize(count);
+}
+
+int run(const Settings& settings, Report& report) {
+  Session session(settings, report);
   const std::vector<Library> chosen = chosen_libraries(settings.peers);
   for (const Case& timed : settings.cases) {
     for (const Library& library : chosen) {
@@ -138,14 +156,7 @@ int run(const Settings& settings) {
 }  // namespace
 }  // namespace orthobatch::perf
 
-int main(int argc, char** argv) try {
-  benchmark::Initialize(&argc, argv, [] {
-    std::cout << orthobatch::perf::usage << '\n';
-    benchmark::PrintDefaultHelp();
-  });
-  const Kokkos::ScopeGuard guard(argc, argv);
-  return orthobatch::perf::run(orthobatch::perf::parse_settings({argv + 1, argv + argc}));
-} catch (const std::exception& error) {
-  std::cerr << "orthobatch_benchmark: " << error.what() << '\n';
-  return 2;
+int main(int argc, char** argv) {
+  using namespace orthobatch::perf;
+  return run_program({"orthobatch_benchmark", run, take_options, benchmark::PrintDefaultHelp}, argc, argv);
 }

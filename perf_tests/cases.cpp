@@ -91,6 +91,7 @@ const char* const usage = R"(Options take lists with commas, and every combinati
   --peers=all        all (default), none, or the starts of names, such as magma,cusolver
   --samples=7        runs of which the median is reported
   --checked=100      matrices whose errors are measured; default: 2 to 32, by size
+  --report=FILE      writes each rank's device and times, the slowest rank and the total throughput, as JSON
 )";
 
 std::string Case::name() const {
@@ -118,14 +119,15 @@ Settings parse_settings(const Words& arguments) {
   std::map<std::string, Words> options{
       {"--shape", {"targets"}},   {"--batch", {"default"}}, {"--scalar", {"float"}}, {"--job", {"vectors"}},
       {"--layout", {"column"}},   {"--input", {"random"}},  {"--peers", {"all"}},    {"--samples", {"7"}},
-      {"--checked", {"default"}}, {"--method", {"auto"}}};
+      {"--checked", {"default"}}, {"--method", {"auto"}},   {"--report", {""}}};
   for (const std::string& argument : arguments) {
     const std::size_t equals = argument.find('=');
     const auto option = options.find(argument.substr(0, equals));
     if (option == options.end() || equals == std::string::npos || equals + 1 == argument.size()) {
       throw std::invalid_argument("'" + argument + "' is not a known --option=value");
     }
-    option->second = split(argument.substr(equals + 1), ',');
+    const std::string value = argument.substr(equals + 1);
+    option->second = option->first == "--report" ? Words{value} : split(value, ',');
   }
   const auto all_or = [&](const std::string& option, const Words& names) {
     return options[option] == Words{"all"} ? names : options[option];
@@ -133,7 +135,8 @@ Settings parse_settings(const Words& arguments) {
 
   constexpr bool on_gpu = !std::same_as<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
   Settings settings{.peers = options["--peers"],
-                    .samples = positive("--samples", options["--samples"].front())};
+                    .samples = positive("--samples", options["--samples"].front()),
+                    .report = options["--report"].front()};
   if (const std::string& word = options["--checked"].front(); word != "default")
     settings.checked = positive("--checked", word);
   std::vector<std::pair<Job, Target>> shapes;

@@ -38,7 +38,8 @@ struct Settings {
   std::vector<Case> cases;
   std::vector<std::string> peers;
   int samples = 7;
-  int checked = 0;  ///< Matrices of a batch to check; 0 chooses by their size.
+  int checked = 0;     ///< Matrices of a batch to check; 0 chooses by their size.
+  std::string report;  ///< The file for the report, if one is wanted.
 };
 
 extern const char* const usage;

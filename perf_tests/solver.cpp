@@ -170,6 +170,9 @@ Library either(const Library& first, const Library& second) {
 
 std::vector<Library> libraries() {
   std::vector<Library> all{ours("orthobatch", Interface::Plan), ours("one_shot", Interface::OneShot)};
+#ifdef ORTHOBATCH_WITH_MPI
+  add_distributed(all);
+#endif
 #ifdef ORTHOBATCH_HAS_CLUSTER
   add_cluster(all);
 #endif

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "cases.hpp"
+#include "ranks.hpp"
 
 namespace orthobatch::perf {
 
@@ -53,6 +54,9 @@ struct Library {
 /// Our plans first, then our other interfaces, then the peers that the build found.
 std::vector<Library> libraries();
 
+/// `orthobatch::mpi`, in a run that a launcher started.
+void add_distributed(std::vector<Library>& libraries);
+
 /// A library from a class template with a static `takes(case)`. Further arguments go to its constructor.
 template <template <class> class Typed, class... Arguments>
 Library library(const std::string& name, Arguments... arguments) {
@@ -72,13 +76,15 @@ Library either(const Library& first, const Library& second);
 /// stream, and elsewhere by the clock around a fence.
 double milliseconds_of(const std::function<void()>& run);
 
-/// Of `samples` runs, each on an idle device, in ascending order.
+/// Of `samples` runs, each on an idle device, in ascending order. All ranks call it, and start each run
+/// together.
 template <class Prepare, class Run>
 std::vector<double> sample_times(int samples, const Prepare& prepare, const Run& run) {
   std::vector<double> times;
   for (int sample = 0; sample < samples; ++sample) {
     prepare();
     Kokkos::fence();
+    wait_for_ranks();
     times.push_back(milliseconds_of(run));
   }
   std::sort(times.begin(), times.end());

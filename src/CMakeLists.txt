@@ -6,6 +6,9 @@ add_library(orthobatch
   orthobatch/arguments/qr_checks.cpp
   orthobatch/arguments/solve_checks.cpp
   orthobatch/arguments/svd_checks.cpp
+  orthobatch/c/errors.cpp
+  orthobatch/c/handles.cpp
+  orthobatch/c/routines.cpp
   orthobatch/plan/bidiagonal_schedule.cpp
   orthobatch/plan/bin_schedule.cpp
   orthobatch/plan/each_schedule.cpp
@@ -14,10 +17,22 @@ add_library(orthobatch
   orthobatch/plan/svd_schedule.cpp)
 add_library(Orthobatch::orthobatch ALIAS orthobatch)
 
-function(add_instance pattern name)
+function(add_instance target pattern name)
   string(MAKE_C_IDENTIFIER ${name} name)
   configure_file(orthobatch/${pattern}_instance.cpp.in instances/${name}.cpp @ONLY)
-  target_sources(orthobatch PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/instances/${name}.cpp)
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/instances/${name}.cpp)
+endfunction()
+
+function(set_library_options target)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION}
+                                             SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  # Shared libraries find each other wherever the installation moves, and their dependencies where they were.
+  if(NOT DEFINED CMAKE_INSTALL_RPATH)
+    set_target_properties(${target} PROPERTIES INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>"
+                                               INSTALL_RPATH_USE_LINK_PATH ON)
+  endif()
+  orthobatch_warn(${target})
+  orthobatch_optimise(${target})
 endfunction()
 
 # One small file for each scalar and execution space, so that they compile in parallel.
@@ -27,19 +42,31 @@ if(ORTHOBATCH_GPU)
 endif()
 foreach(space IN LISTS spaces)
   set(provider ${ORTHOBATCH_GEMM_${space}})
-  add_instance(backend/gemm gemm_${space})
-  add_instance(batched/limits limits_${space})
-  foreach(scalar IN LISTS ORTHOBATCH_SCALARS)
+  add_instance(orthobatch backend/gemm gemm_${space})
+  add_instance(orthobatch batched/limits limits_${space})
+  foreach(scalar IN LISTS ORTHOBATCH_SCALAR_TYPES)
     foreach(family svd qr bidiagonal each)
-      add_instance(batched/${family} ${family}_${space}_${scalar})
+      add_instance(orthobatch batched/${family} ${family}_${space}_${scalar})
     endforeach()
   endforeach()
 endforeach()
 
 target_include_directories(orthobatch PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+target_compile_definitions(orthobatch PUBLIC ${ORTHOBATCH_SCALAR_MACROS})
 target_compile_features(orthobatch PUBLIC cxx_std_20)
 target_link_libraries(orthobatch PUBLIC Kokkos::kokkos PRIVATE ${ORTHOBATCH_GEMM_TARGETS})
-set_target_properties(orthobatch PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION}
-                                            SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-orthobatch_warn(orthobatch)
-orthobatch_optimise(orthobatch)
+set_library_options(orthobatch)
+
+if(ORTHOBATCH_HAS_MPI)
+  add_library(orthobatch_mpi
+    orthobatch/distributed/communicator.cpp
+    orthobatch/distributed/rank_tree.cpp
+    orthobatch/distributed/request.cpp)
+  add_library(Orthobatch::mpi ALIAS orthobatch_mpi)
+  foreach(space IN LISTS spaces)
+    add_instance(orthobatch_mpi distributed/factorisation distributed_${space})
+  endforeach()
+  target_link_libraries(orthobatch_mpi PUBLIC orthobatch MPI::MPI_CXX)
+  set_target_properties(orthobatch_mpi PROPERTIES EXPORT_NAME mpi)
+  set_library_options(orthobatch_mpi)
+endif()

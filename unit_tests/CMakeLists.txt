@@ -24,6 +24,7 @@ add_executable(orthobatch_tests
   householder/contract_test.cpp
   householder/failure_test.cpp
   interface/bidiagonal_test.cpp
+  interface/labels_test.cpp
   interface/qr_test.cpp
   interface/solve_test.cpp
   interface/svd_test.cpp
@@ -39,10 +40,7 @@ add_executable(orthobatch_tests
   solve/bin_test.cpp
   solve/factor_test.cpp)
 target_link_libraries(orthobatch_tests PRIVATE orthobatch orthobatch_reference GTest::gmock)
-orthobatch_warn(orthobatch_tests)
-if(CMAKE_BUILD_TYPE STREQUAL Release)
-  target_compile_options(orthobatch_tests PRIVATE -O1)  # Compile time matters more here than run time.
-endif()
+orthobatch_test_options(orthobatch_tests)
 if(TARGET Lapacke::lapacke)
   target_sources(orthobatch_tests PRIVATE bidiagonal/lapack_test.cpp householder/lapack_test.cpp jacobi/lapack_test.cpp
                  solve/least_squares_test.cpp)
@@ -53,7 +51,7 @@ endif()
 
 # These files are never timed, so in a CPU build the compiler needn't inline and unroll them.
 function(add_test_instances pattern)
-  foreach(scalar IN LISTS ORTHOBATCH_SCALARS)
+  foreach(scalar IN LISTS ORTHOBATCH_SCALAR_TYPES)
     string(MAKE_C_IDENTIFIER "${pattern}_${scalar}" name)
     configure_file(support/${pattern}_instance.cpp.in ${name}.cpp @ONLY)
     target_sources(orthobatch_tests PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
@@ -99,6 +97,11 @@ foreach(sentence "A must be a View of rank 3" "A must hold float" "S must hold t
 endforeach()
 add_library(misuse_0 OBJECT EXCLUDE_FROM_ALL interface/misuse.cpp)  # What the linter sees.
 target_link_libraries(misuse_0 PRIVATE orthobatch)
+
+add_subdirectory(c)
+if(ORTHOBATCH_HAS_MPI)
+  add_subdirectory(distributed)
+endif()
 
 set(prefix ${CMAKE_CURRENT_BINARY_DIR}/installed)
 add_test(NAME install COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})

@@ -1,0 +1,12 @@
+# Names the Kokkos that was found, by what compiled code depends on. Equal builds get equal texts.
+function(orthobatch_describe_kokkos result)
+  set(features ${Kokkos_DEVICES} ${Kokkos_ARCH})
+  foreach(option COMPLEX_ALIGN CUDA_RELOCATABLE_DEVICE_CODE HIP_RELOCATABLE_DEVICE_CODE)
+    if(option IN_LIST Kokkos_OPTIONS)
+      list(APPEND features ${option})
+    endif()
+  endforeach()
+  list(SORT features)
+  list(JOIN features ", " features)
+  set(${result} "Kokkos ${Kokkos_VERSION} (${features})" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,23 @@
+# Reads ORTHOBATCH_SCALARS. Lists the C++ types to compile, and a macro for each that is cut.
+set(scalar_names float double complex_float complex_double)
+set(scalar_types "float" "double" "Kokkos::complex<float>" "Kokkos::complex<double>")
+set(ORTHOBATCH_SCALARS "${scalar_names}" CACHE STRING "The scalars to compile kernels for")
+
+set(unknown_scalars "${ORTHOBATCH_SCALARS}")
+list(REMOVE_ITEM unknown_scalars ${scalar_names})
+if(ORTHOBATCH_SCALARS STREQUAL "" OR NOT unknown_scalars STREQUAL "")
+  message(FATAL_ERROR "ORTHOBATCH_SCALARS is '${ORTHOBATCH_SCALARS}', but must list some of '${scalar_names}'.")
+endif()
+
+set(ORTHOBATCH_ALL_SCALARS ON)
+set(ORTHOBATCH_SCALAR_TYPES "")
+set(ORTHOBATCH_SCALAR_MACROS "")
+foreach(name type IN ZIP_LISTS scalar_names scalar_types)
+  if(name IN_LIST ORTHOBATCH_SCALARS)
+    list(APPEND ORTHOBATCH_SCALAR_TYPES ${type})
+  else()
+    string(TOUPPER ORTHOBATCH_WITHOUT_${name} macro)
+    list(APPEND ORTHOBATCH_SCALAR_MACROS ${macro})
+    set(ORTHOBATCH_ALL_SCALARS OFF)
+  endif()
+endforeach()

@@ -1,0 +1,36 @@
+# What the tests, the benchmarks and the examples share.
+enable_language(C)
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_C_EXTENSIONS OFF)
+
+include(CheckLanguage)
+check_language(Fortran)
+if(CMAKE_Fortran_COMPILER)
+  enable_language(Fortran)
+endif()
+
+# Lets Open MPI 4 and 5 start in a container and on few cores. MPI's own leaks would fail a sanitized run.
+set(ORTHOBATCH_MPI_TEST_ENVIRONMENT
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_mpi_yield_when_idle=1 OMP_NUM_THREADS=1
+    OPENBLAS_NUM_THREADS=1 ASAN_OPTIONS=detect_leaks=0)
+
+# The time limit turns a deadlock into a failure.
+function(orthobatch_mark_mpi_test name ranks)
+  set_tests_properties(${name} PROPERTIES LABELS mpi PROCESSORS ${ranks} TIMEOUT 600
+                                          ENVIRONMENT "${ORTHOBATCH_MPI_TEST_ENVIRONMENT}")
+endfunction()
+
+function(orthobatch_add_mpi_test name ranks target)
+  add_test(NAME ${name} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS}
+                                $<TARGET_FILE:${target}> ${MPIEXEC_POSTFLAGS} ${ARGN})
+  orthobatch_mark_mpi_test(${name} ${ranks})
+endfunction()
+
+# For targets of test code, whose compile time matters more than its run time.
+function(orthobatch_test_options target)
+  orthobatch_warn(${target})
+  if(CMAKE_BUILD_TYPE STREQUAL Release)
+    target_compile_options(${target} PRIVATE -O1)
+  endif()
+endfunction()

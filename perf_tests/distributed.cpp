@@ -1,0 +1,61 @@
+// Times `orthobatch::mpi`, with the case's matrices as each rank's rows.
+#include "orthobatch/mpi.hpp"
+#include "solver.hpp"
+
+namespace orthobatch::perf {
+namespace {
+
+/// All p ranks hold the same rows. So each can check its share alone: its left vectors are the rows' own over
+/// sqrt(p), and S or R is theirs times that.
+template <class Scalar>
+class Distributed : public Solver {
+ public:
+  static bool takes(const Case& timed) {
+    return (timed.is_svd() || timed.job == Job::Orthonormalize) && timed.rows >= timed.columns &&
+           timed.input == "random";
+  }
+
+  Distributed(const Case& timed, const Matrices& input)
+      : batch_(timed.batch, timed.rows, timed.columns, timed.is_svd() ? timed.jobs() : testing::Jobs{},
+               {timed.layout, timed.layout, timed.layout, timed.layout}) {
+    batch_.a.write(input);
+    if (timed.is_svd()) {
+      svd_.emplace(exec_, MPI_COMM_WORLD, timed.batch, timed.rows, timed.columns, timed.jobs().left,
+                   timed.jobs().right, mpi::Options{.svd = {.method = timed.method}});
+    } else {
+      qr_.emplace(exec_, MPI_COMM_WORLD, timed.batch, timed.rows, timed.columns);
+    }
+  }
+
+  bool run() override {
+    if (svd_) batch_.with_views([&](const auto&... views) { svd_->run(exec_, views..., batch_.status); });
+    if (qr_) qr_->run(exec_, batch_.a.matrices(), batch_.u.matrices(), batch_.vh.matrices(), batch_.status);
+    return true;
+  }
+
+  [[nodiscard]] testing::Errors errors(const Sample& sample) const override {
+    const testing::Wide growth = std::sqrt(testing::Wide(rank_count()));
+    std::vector<testing::Factors> results = batch_.read(sample.indices);
+    std::vector<testing::QrResult> triangles;
+    for (testing::Factors& result : results) {
+      if (result.u) result.u = scaled(*result.u, growth);
+      for (testing::Wide& value : result.s) value /= growth;
+      if (qr_) triangles.push_back({*result.u, {}, scaled(*result.vh, 1 / growth), result.status});
+    }
+    return qr_ ? sample.errors(triangles) : sample.errors(results);
+  }
+
+ private:
+  Exec exec_;
+  testing::SvdBatch<Scalar, Exec::memory_space> batch_;
+  std::optional<mpi::SvdPlan<Scalar>> svd_;
+  std::optional<mpi::OrthonormalizePlan<Scalar>> qr_;
+};
+
+}  // namespace
+
+void add_distributed(std::vector<Library>& libraries) {
+  if (uses_mpi()) libraries.push_back(library<Distributed>("distributed"));
+}
+
+}  // namespace orthobatch::perf

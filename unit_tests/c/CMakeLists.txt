@@ -1,0 +1,12 @@
+add_executable(orthobatch_c_tests routines_test.cpp)
+target_link_libraries(orthobatch_c_tests PRIVATE orthobatch orthobatch_reference GTest::gmock)
+orthobatch_test_options(orthobatch_c_tests)
+add_test(NAME c_routines COMMAND orthobatch_c_tests --gtest_brief=1)
+
+add_executable(orthobatch_c_lifetime lifetime_test.c)
+target_link_libraries(orthobatch_c_lifetime PRIVATE orthobatch)
+orthobatch_warn(orthobatch_c_lifetime)
+foreach(ending finalize exit)
+  add_test(NAME c_${ending} COMMAND orthobatch_c_lifetime ${ending})
+  set_tests_properties(c_${ending} PROPERTIES FAIL_REGULAR_EXPRESSION "Kokkos.*ERROR")
+endforeach()

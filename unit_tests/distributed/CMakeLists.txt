@@ -1,0 +1,6 @@
+add_executable(orthobatch_mpi_tests contract_test.cpp interface_test.cpp main.cpp rank_tree_test.cpp spread.cpp)
+target_link_libraries(orthobatch_mpi_tests PRIVATE Orthobatch::mpi orthobatch_reference GTest::gmock)
+orthobatch_test_options(orthobatch_mpi_tests)
+foreach(ranks 1 2 3 4)
+  orthobatch_add_mpi_test(mpi_${ranks} ${ranks} orthobatch_mpi_tests --gtest_brief=1)
+endforeach()
