@@ -5,8 +5,21 @@
 namespace orthobatch::perf {
 namespace {
 
-/// All p ranks hold the same rows. So each can check its share alone: its left vectors are the rows' own over
-/// sqrt(p), and S or R is theirs times that.
+using testing::Matrix;
+using testing::Wide;
+
+/// Collective. The largest entry of Q^H Q - I, for the Q of all ranks' rows. A NaN makes it infinite.
+Wide joint_orthogonality_loss(const Matrix& own_rows) {
+  Matrix gram = adjoint(own_rows) * own_rows;
+  const int order = gram.rows();
+  MPI_Allreduce(MPI_IN_PLACE, &gram(0, 0), 2 * order * order, MPI_LONG_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+  for (int i = 0; i < order; ++i) gram(i, i) -= 1;
+  testing::Errors worst;
+  for (const testing::Entry& entry : gram.entries()) worst.include({.orthogonality = std::abs(entry)});
+  return worst.orthogonality;
+}
+
+/// All p ranks hold the same rows, so S is the rows' own times sqrt(p).
 template <class Scalar>
 class Distributed : public Solver {
  public:
@@ -34,15 +47,20 @@ class Distributed : public Solver {
   }
 
   [[nodiscard]] testing::Errors errors(const Sample& sample) const override {
-    const testing::Wide growth = std::sqrt(testing::Wide(rank_count()));
+    const Wide growth = std::sqrt(Wide(rank_count()));
+    testing::Errors loss;
     std::vector<testing::Factors> results = batch_.read(sample.indices);
     std::vector<testing::QrResult> triangles;
     for (testing::Factors& result : results) {
+      if (result.u) loss.include({.orthogonality = joint_orthogonality_loss(*result.u)});
+      if (svd_ && result.vh) loss.include({.orthogonality = orthogonality_loss(adjoint(*result.vh))});
       if (result.u) result.u = scaled(*result.u, growth);
-      for (testing::Wide& value : result.s) value /= growth;
+      for (Wide& value : result.s) value /= growth;
       if (qr_) triangles.push_back({*result.u, {}, scaled(*result.vh, 1 / growth), result.status});
     }
-    return qr_ ? sample.errors(triangles) : sample.errors(results);
+    testing::Errors errors = qr_ ? sample.errors(triangles) : sample.errors(results);
+    errors.orthogonality = loss.orthogonality / format_of(sample.timed.precision).epsilon;
+    return errors;
   }
 
  private:

@@ -35,7 +35,7 @@ class ReportTest(unittest.TestCase):
 
     def test_two_ranks_write_one_report(self) -> None:
         name = 'a, "b" $c.json'
-        options = [*SMALL, "--job=vectors,values,orthonormalize", "--scalar=all", "--benchmark_out=first.json"]
+        options = [*SMALL, "--shape=12x5,16", "--job=vectors,values,orthonormalize", "--scalar=all", "--benchmark_out=first.json"]
         done = self.run_command(*LAUNCHER, BENCHMARK, *options, f"--report={name}")
         self.assertEqual(done.stdout.count("Back end:"), 1)
         self.assertEqual(done.stdout.count("slowest rank"), 1)
@@ -46,7 +46,7 @@ class ReportTest(unittest.TestCase):
         self.assertTrue(all(rank["host"] and rank["device"] for rank in report["ranks"]))
         for library in ("orthobatch", "distributed"):
             accurate = [row["accurate"] for row in report["results"] if row["library"] == library]
-            self.assertEqual(accurate, [True] * 12, library)
+            self.assertEqual(accurate, [True] * 24, library)
         for row in report["results"]:
             times = row["milliseconds"]
             self.assertEqual(list(times), ["0", "1"])

@@ -26,6 +26,11 @@ build_targets() {
   shift
   local packages=(g++ cmake ninja-build libgtest-dev libgmock-dev libbenchmark-dev libboost-context-dev
     libopenblas-dev liblapacke-dev libstb-dev)
+  local options=(-DBUILD_TESTING=ON -DORTHOBATCH_WARNINGS_AS_ERRORS="${CI:-OFF}")
+  # Only the whole test suite needs these.
+  if [ $# = 0 ]; then packages+=(gfortran libopenmpi-dev openmpi-bin python3-matplotlib); fi
+  # Debian's Matplotlib is for Debian's Python, whatever else is on the path.
+  if command -v apt-get >/dev/null; then options+=(-DPython3_EXECUTABLE=/usr/bin/python3); fi
   build=$root/build/$preset
   if [ -z "${Kokkos_ROOT:-}" ]; then
     packages+=(libtrilinos-kokkos-dev libtrilinos-kokkos-kernels-dev)
@@ -38,7 +43,6 @@ build_targets() {
     exit 1
   fi
   install_packages "${packages[@]}"
-  cmake -S "$root" -B "$build" --preset "$preset" --log-level=WARNING -DBUILD_TESTING=ON \
-    -DORTHOBATCH_WARNINGS_AS_ERRORS="${CI:-OFF}" >&2
+  cmake -S "$root" -B "$build" --preset "$preset" --log-level=WARNING "${options[@]}" >&2
   cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" ${1:+--target "$@"} >&2
 }

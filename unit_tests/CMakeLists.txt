@@ -113,3 +113,5 @@ add_test(NAME package
                  --test-command consumer)
 set_tests_properties(install PROPERTIES FIXTURES_SETUP installed)
 set_tests_properties(package PROPERTIES FIXTURES_REQUIRED installed)
+add_library(cut_scalar OBJECT EXCLUDE_FROM_ALL package/cut_scalar.c package/cut_scalar.cpp)  # What the linter sees.
+target_link_libraries(cut_scalar PRIVATE orthobatch)

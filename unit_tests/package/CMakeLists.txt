@@ -1,6 +1,36 @@
-# An outside project, built by the test `package` against an installed copy.
+# An outside project. It finds an installed copy, unless REPOSITORY or FOLDER names the sources.
 cmake_minimum_required(VERSION 3.22)
-project(OrthobatchConsumer LANGUAGES CXX)
-find_package(Orthobatch 0.1 REQUIRED)
-add_executable(consumer ../../example/first_svd.cpp)
-target_link_libraries(consumer PRIVATE Orthobatch::orthobatch)
+project(OrthobatchConsumer LANGUAGES C CXX)
+set(WANTED_VERSION 0.1 CACHE STRING "The version to ask for")
+set(WANTED_COMPONENTS "" CACHE STRING "The components to ask for")
+
+if(REPOSITORY)
+  include(FetchContent)
+  FetchContent_Declare(Orthobatch GIT_REPOSITORY "${REPOSITORY}" GIT_TAG main)
+  FetchContent_MakeAvailable(Orthobatch)
+elseif(FOLDER)
+  add_subdirectory("${FOLDER}" orthobatch)
+else()
+  find_package(Orthobatch ${WANTED_VERSION} REQUIRED COMPONENTS ${WANTED_COMPONENTS})
+endif()
+
+include(CTest)
+if(NOT BUILD_TESTING OR TARGET orthobatch_tests OR TARGET first_svd)
+  message(FATAL_ERROR "Orthobatch turned this project's tests off, or brought its own.")
+endif()
+
+function(add_consumer name example library)
+  add_executable(${name} ../../example/${example})
+  target_link_libraries(${name} PRIVATE ${library})
+endfunction()
+add_consumer(consumer first_svd.cpp Orthobatch::orthobatch)
+add_consumer(c_consumer from_c.c Orthobatch::orthobatch)
+if(TARGET Orthobatch::mpi)
+  add_consumer(mpi_consumer distributed_snapshots.cpp Orthobatch::mpi)
+endif()
+
+# For a build that has only double: one of these must not compile, and the other must be told so.
+add_library(cut_in_cpp OBJECT EXCLUDE_FROM_ALL cut_scalar.cpp)
+add_executable(cut_in_c EXCLUDE_FROM_ALL cut_scalar.c)
+target_link_libraries(cut_in_cpp PRIVATE Orthobatch::orthobatch)
+target_link_libraries(cut_in_c PRIVATE Orthobatch::orthobatch)
