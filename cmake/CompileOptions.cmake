@@ -24,3 +24,10 @@ function(orthobatch_optimise target)
     endif()
   endforeach()
 endfunction()
+
+# For targets of many files. clang-tidy can't read GCC's precompiled headers, so a build for it has none.
+function(orthobatch_precompile target)
+  if(ORTHOBATCH_PRECOMPILE_HEADERS AND NOT ORTHOBATCH_GPU)
+    target_precompile_headers(${target} PRIVATE <Kokkos_Core.hpp> ${ARGN})
+  endif()
+endfunction()

@@ -56,6 +56,7 @@ target_compile_definitions(orthobatch PUBLIC ${ORTHOBATCH_SCALAR_MACROS})
 target_compile_features(orthobatch PUBLIC cxx_std_20)
 target_link_libraries(orthobatch PUBLIC Kokkos::kokkos PRIVATE ${ORTHOBATCH_GEMM_TARGETS})
 set_library_options(orthobatch)
+orthobatch_precompile(orthobatch)
 
 if(ORTHOBATCH_HAS_MPI)
   add_library(orthobatch_mpi

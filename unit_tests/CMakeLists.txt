@@ -41,6 +41,7 @@ add_executable(orthobatch_tests
   solve/factor_test.cpp)
 target_link_libraries(orthobatch_tests PRIVATE orthobatch orthobatch_reference GTest::gmock)
 orthobatch_test_options(orthobatch_tests)
+orthobatch_precompile(orthobatch_tests <gmock/gmock.h>)
 if(TARGET Lapacke::lapacke)
   target_sources(orthobatch_tests PRIVATE bidiagonal/lapack_test.cpp householder/lapack_test.cpp jacobi/lapack_test.cpp
                  solve/least_squares_test.cpp)
