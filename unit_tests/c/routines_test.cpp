@@ -142,7 +142,7 @@ TYPED_TEST(CRoutines, QrAndItsProductsMeetTheContract) {
                                       static_cast<int>(op), count, m, n, 2, a.data(), a.leading, a.stride,
                                       tau.data(), tau.stride, c.data(), c.leading, c.stride));
       const Matrix expected = multiply_by_q(side, op, factors, given.back());
-      errors.include({.residual = measure_difference(expected, this->precision, c[count - 1]).residual});
+      EXPECT_LE(measure_difference(expected, this->precision, c[count - 1]).residual, contract_bound(m, n));
     }
     EXPECT_LE(errors.worst(), contract_bound(m, n)) << errors.text();
     EXPECT_EQ(value_of(this->status, count - 1), ORTHOBATCH_STATUS_OK);
