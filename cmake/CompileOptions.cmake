@@ -2,7 +2,8 @@ include(CheckCXXCompilerFlag)
 
 # Warnings for the project's own targets. They never reach users' code.
 function(orthobatch_warn target)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers
+                                           $<$<COMPILE_LANGUAGE:C>:-Wpedantic>)
   if(ORTHOBATCH_WARNINGS_AS_ERRORS)
     target_compile_options(${target} PRIVATE -Werror)
   endif()
@@ -22,4 +23,11 @@ function(orthobatch_optimise target)
       target_compile_options(${target} PRIVATE ${flag})
     endif()
   endforeach()
+endfunction()
+
+# For targets of many files. clang-tidy can't read GCC's precompiled headers, so a build for it has none.
+function(orthobatch_precompile target)
+  if(ORTHOBATCH_PRECOMPILE_HEADERS AND NOT ORTHOBATCH_GPU)
+    target_precompile_headers(${target} PRIVATE <Kokkos_Core.hpp> ${ARGN})
+  endif()
 endfunction()
