@@ -29,6 +29,7 @@ if(TARGET Kokkos::kokkoskernels)
   add_executable(orthobatch_in_kernel EXCLUDE_FROM_ALL in_kernel.cpp)
   target_link_libraries(orthobatch_in_kernel PRIVATE orthobatch_solvers Kokkos::kokkoskernels)
   orthobatch_warn(orthobatch_in_kernel)
+  orthobatch_optimise(orthobatch_in_kernel)
 endif()
 
 if("CUDA" IN_LIST Kokkos_DEVICES)

@@ -5,8 +5,8 @@
 #include <KokkosBatched_SolveUTV_Decl.hpp>
 #include <KokkosBatched_UTV_Decl.hpp>
 #include <cstdio>
-#include <iostream>
 
+#include "program.hpp"
 #include "solver.hpp"
 
 namespace orthobatch::perf {
@@ -124,7 +124,7 @@ std::pair<double, double> time_kernel(const Arrays<Space>& arrays,
 }
 
 template <class Space>
-void compare(const Case& timed, int samples) {
+void compare(const Case& timed, int samples, Report& report) {
   const int m = timed.rows;
   const int n = timed.columns;
   if (m < n) throw std::invalid_argument("--shape: Kokkos Kernels needs m >= n");
@@ -146,6 +146,10 @@ void compare(const Case& timed, int samples) {
     const auto [peer_time, peer_result] = time_kernel<Space, routine, false>(arrays, input, samples);
     if (!(std::abs(result - peer_result) <= 1e-9 * peer_result))
       throw std::runtime_error(std::string(name) + " disagrees");
+    if (!scaled_down) {
+      report.add(timed, name, time);
+      report.add(timed, std::string("kokkos_kernels for ") + name, peer_time);
+    }
     std::printf("%-7s %3d x %-3d %7zu %-12s %9.4g ms, Kokkos Kernels %5.2f times that%s\n", Space::name(), m,
                 n, count, name, time, peer_time / time,
                 peer_time < least_ratio * time ? ": target missed" : "");
@@ -158,18 +162,17 @@ void compare(const Case& timed, int samples) {
   row.template operator()<Routine::TeamLstsq>("team::lstsq");
 }
 
+int run(const Settings& settings, Report& report) {
+  for (const Case& timed : settings.cases) {
+    compare<Exec>(timed, settings.samples, report);
+    if (detail::is_gpu<Exec>) compare<Kokkos::DefaultHostExecutionSpace>(timed, settings.samples, report);
+  }
+  return 0;
+}
+
 }  // namespace
 }  // namespace orthobatch::perf
 
-int main(int argc, char** argv) try {
-  using namespace orthobatch;
-  const Kokkos::ScopeGuard guard(argc, argv);
-  const perf::Settings settings = perf::parse_settings({argv + 1, argv + argc});
-  for (const perf::Case& timed : settings.cases) {
-    perf::compare<perf::Exec>(timed, settings.samples);
-    if (detail::is_gpu<perf::Exec>) perf::compare<Kokkos::DefaultHostExecutionSpace>(timed, settings.samples);
-  }
-} catch (const std::exception& error) {
-  std::cerr << "orthobatch_in_kernel: " << error.what() << '\n' << orthobatch::perf::usage;
-  return 2;
+int main(int argc, char** argv) {
+  return orthobatch::perf::run_program({"orthobatch_in_kernel", orthobatch::perf::run}, argc, argv);
 }

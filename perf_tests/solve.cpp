@@ -1,8 +1,8 @@
 // Times `lstsq`, `pinv`, `polar`, `qr_pivoted` and `varying` beside the factorisations that they are built
 // on.
 #include <cstdio>
-#include <iostream>
 
+#include "program.hpp"
 #include "solver.hpp"
 
 namespace orthobatch::perf {
@@ -14,7 +14,7 @@ constexpr double svd_product_allowance = 1.25;
 constexpr double varying_allowance = 1.5;
 
 template <class Scalar>
-void time_solvers(const Case& timed, int samples) {
+void time_solvers(const Case& timed, int samples, Report& report) {
   using Batch = testing::Batch<Scalar, Exec::memory_space>;
   using enum SvdVectors;
   const Exec exec;
@@ -35,7 +35,8 @@ void time_solvers(const Case& timed, int samples) {
   };
   const auto print = [&](const char* routine, double time, const char* base, double base_time,
                          double allowance) {
-    std::printf("%-48s %-10s %9.4g ms, %5.2f times %s%s\n", timed.name().c_str(), routine, time,
+    report.add(timed, routine, time);
+    std::printf("%-48s %-11s %9.4g ms, %5.2f times %s%s\n", timed.name().c_str(), routine, time,
                 time / base_time, base,
                 allowance > 0 && time > allowance * base_time ? ": target missed" : "");
   };
@@ -99,28 +100,29 @@ void time_solvers(const Case& timed, int samples) {
   const testing::Batch<int, Exec::memory_space> shapes(count, 2, 1, timed.layout);
   shapes.write(sizes);
   const SvdPlan<Scalar> plan(count, m, n, Thin, Thin, {.varying = true});
-  print("varying", median([&] {
+  print("varying svd", median([&] {
           plan.run(exec, varying(a, shapes.vectors()), batch.u.matrices(), batch.s.vectors(),
                    batch.vh.matrices(), batch.status);
         }),
         "sorted svd", sorted_time, varying_allowance);
   const QrPlan<Scalar> varying_qr(count, m, n, {.varying = true});
-  print("varying",
+  print("varying qr",
         median([&] { varying_qr.run(exec, varying(a, shapes.vectors()), tau.vectors(), batch.status); }),
         "sorted qr", sorted_qr_time, varying_allowance);
+}
+
+int run(const Settings& settings, Report& report) {
+  for (const Case& timed : settings.cases) {
+    testing::with_scalar(timed.precision, [&]<class Scalar>(Scalar) {
+      time_solvers<Scalar>(timed, settings.samples, report);
+    });
+  }
+  return 0;
 }
 
 }  // namespace
 }  // namespace orthobatch::perf
 
-int main(int argc, char** argv) try {
-  using namespace orthobatch;
-  const Kokkos::ScopeGuard guard(argc, argv);
-  const perf::Settings settings = perf::parse_settings({argv + 1, argv + argc});
-  for (const perf::Case& timed : settings.cases)
-    testing::with_scalar(timed.precision,
-                         [&]<class Scalar>(Scalar) { perf::time_solvers<Scalar>(timed, settings.samples); });
-} catch (const std::exception& error) {
-  std::cerr << "orthobatch_solve: " << error.what() << '\n' << orthobatch::perf::usage;
-  return 2;
+int main(int argc, char** argv) {
+  return orthobatch::perf::run_program({"orthobatch_solve", orthobatch::perf::run}, argc, argv);
 }

@@ -1,13 +1,22 @@
 // Times the alternatives to a plan's choices, to check and tune the tables in plan/.
 #include <cstdio>
-#include <iostream>
+#include <sstream>
 
 #include "orthobatch/plan/qr_tuning.hpp"
 #include "orthobatch/plan/svd_tuning.hpp"
 #include "peers/peers.hpp"
+#include "program.hpp"
 
 namespace orthobatch::perf {
 namespace {
+
+/// The times of a case's candidates. The first is the plan's choice.
+struct Trials : std::vector<std::pair<std::string, double>> {
+  void add(const std::string& name, double milliseconds) {
+    std::printf("  %s: %.4g ms\n", name.c_str(), milliseconds);
+    emplace_back(name, milliseconds);
+  }
+};
 
 /// A default, and what differs from it in one choice.
 template <class Tuning>
@@ -63,7 +72,7 @@ Alternatives<detail::QrTuning> tunings_for(const detail::PassPlanner& planner, c
 }
 
 template <class Scalar>
-void tune_qr(const Case& timed, int samples) {
+void tune_qr(const Case& timed, int samples, Trials& trials) {
   const Exec exec;
   const detail::DeviceLimits limits = detail::device_limits(exec);
   QrSolver<Scalar> solver(timed, input_of(timed), timed.layout);
@@ -74,7 +83,7 @@ void tune_qr(const Case& timed, int samples) {
     const std::vector<double> times = sample_times(
         samples, [&] { solver.restore(); },
         [&] { detail::launch_qr(exec, ready.schedule, ready.shape, ready.arrays, ready.workspace.data()); });
-    std::printf("  %s: %.4g ms\n", name.c_str(), times.front());
+    trials.add(name, times.front());
   }
 }
 
@@ -119,7 +128,7 @@ void time_stages(const Case& timed, int samples) {
 }
 
 template <class Scalar>
-void tune_svd(const Case& timed, int samples) {
+void tune_svd(const Case& timed, int samples, Trials& trials) {
   const Exec exec;
   const testing::Jobs jobs = timed.jobs();
   const testing::SvdBatch<Scalar, Exec::memory_space> batch(
@@ -137,53 +146,62 @@ void tune_svd(const Case& timed, int samples) {
                [&] { detail::launch_svd(exec, schedule, shape, arrays, {}, workspace.data()); })
         .front();
   };
+  trials.add("default", time(detail::schedule_svd(detail::kind_of<Scalar>, shape, limits,
+                                                  default_max_workspace_bytes, timed.method)));
   detail::PassPlanner planner = detail::default_planner(detail::kind_of<Scalar>, limits);
   if (timed.method == SvdMethod::Jacobi && shape.columns > detail::most_reduced_columns) {
     for (int variant = 0; variant < std::ssize(detail::table_rungs_of(planner.scalar)); ++variant) {
       const auto schedule =
           detail::blocked_schedule(planner.scalar, shape, limits, default_max_workspace_bytes, variant);
-      if (schedule) std::printf("  blocked, rung %d: %.4g ms\n", variant, time(*schedule));
+      if (schedule) trials.add("blocked, rung " + std::to_string(variant), time(*schedule));
     }
   } else if (!timed.is_jacobi()) {
     const SvdMethod method = timed.method == SvdMethod::Auto ? SvdMethod::DivideAndConquer : timed.method;
     for (const auto& [name, tuning] : bidiagonal_tunings(planner)) {
       const detail::LargeSvd recipe{method, shape.rows >= detail::qr_first_aspect * shape.columns, tuning};
-      std::printf("  %s: %.4g ms\n", name.c_str(),
-                  time(detail::large_schedule(planner, recipe, shape, default_max_workspace_bytes)));
+      trials.add(name, time(detail::large_schedule(planner, recipe, shape, default_max_workspace_bytes)));
     }
     time_stages<Scalar>(timed, samples);
   }
   for (const auto& [name, tuning] : tunings_for(planner, timed)) {
     planner.tuning = tuning;
     const auto schedule = detail::reducing_schedule(planner, shape, default_max_workspace_bytes);
-    if (schedule && shape.rows > shape.columns)
-      std::printf("  through QR, %s: %.4g ms\n", name.c_str(), time(*schedule));
+    if (schedule && shape.rows > shape.columns) trials.add("through QR, " + name, time(*schedule));
   }
   // The plan ranks these in this order.
   for (const auto& schedule : detail::register_schedules(detail::kind_of<Scalar>, shape, limits)) {
     const detail::Rung& rung = detail::rungs_of(detail::kind_of<Scalar>, limits.lanes)[schedule.variant];
-    std::printf("  rung %2d (%2d + %2d rows, %d columns), %2d lanes, %3d matrices, %3d threads: %.4g ms\n",
-                schedule.variant, rung.rows, rung.right_rows, rung.columns, schedule.lanes, schedule.matrices,
-                schedule.lanes * schedule.groups, time(schedule));
+    std::ostringstream name;
+    name << "rung " << schedule.variant << " (" << rung.rows << " + " << rung.right_rows << " rows, "
+         << rung.columns << " columns), " << schedule.lanes << " lanes, " << schedule.matrices << " matrices";
+    trials.add(name.str(), time(schedule));
   }
+}
+
+int run(const Settings& settings, Report& report) {
+  std::ostringstream table;
+  table.precision(4);
+  for (const Case& timed : settings.cases) {
+    std::printf("%s. Each time is the least of the samples.\n", timed.name().c_str());
+    Trials trials;
+    testing::with_scalar(timed.precision, [&]<class Scalar>(Scalar) {
+      timed.is_svd() ? tune_svd<Scalar>(timed, settings.samples, trials)
+                     : tune_qr<Scalar>(timed, settings.samples, trials);
+    });
+    const auto& [name, least] = *std::ranges::min_element(trials, {}, &Trials::value_type::second);
+    table << "| " << timed.name() << " | " << trials.front().second << " | " << least << " | " << name
+          << " |\n";
+    report.add(timed, "default", trials.front().second);
+    report.add(timed, "fastest", least);
+  }
+  std::printf("\n| case | the plan, ms | the fastest, ms | which is |\n|---|--:|--:|---|\n%s",
+              table.str().c_str());
+  return 0;
 }
 
 }  // namespace
 }  // namespace orthobatch::perf
 
-int main(int argc, char** argv) try {
-  using namespace orthobatch;
-  const Kokkos::ScopeGuard guard(argc, argv);
-  const perf::Settings settings = perf::parse_settings({argv + 1, argv + argc});
-  for (const perf::Case& timed : settings.cases) {
-    std::printf("%s, target %.4g ms. Each time is the least of the samples.\n", timed.name().c_str(),
-                timed.target_ms.value_or(0));
-    testing::with_scalar(timed.precision, [&]<class Scalar>(Scalar) {
-      timed.is_svd() ? perf::tune_svd<Scalar>(timed, settings.samples)
-                     : perf::tune_qr<Scalar>(timed, settings.samples);
-    });
-  }
-} catch (const std::exception& error) {
-  std::cerr << "orthobatch_tune: " << error.what() << '\n' << orthobatch::perf::usage;
-  return 2;
+int main(int argc, char** argv) {
+  return orthobatch::perf::run_program({"orthobatch_tune", orthobatch::perf::run}, argc, argv);
 }

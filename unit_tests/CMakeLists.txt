@@ -86,7 +86,7 @@ endif()
 
 set(number 0)
 foreach(sentence "A must be a View of rank 3" "A must hold float" "S must hold the real type"
-                 "A and tau must hold the same scalar type")
+                 "A and tau must hold the same scalar type" "need IEEE arithmetic")
   math(EXPR number "${number} + 1")
   add_library(misuse_${number} OBJECT EXCLUDE_FROM_ALL interface/misuse.cpp)
   target_link_libraries(misuse_${number} PRIVATE orthobatch)
@@ -96,6 +96,7 @@ foreach(sentence "A must be a View of rank 3" "A must hold float" "S must hold t
   set_tests_properties(misuse_${number} PROPERTIES PASS_REGULAR_EXPRESSION "${sentence}"
                        FAIL_REGULAR_EXPRESSION "error: .*error: " RESOURCE_LOCK build_tree)
 endforeach()
+target_compile_options(misuse_5 PRIVATE -ffast-math)
 add_library(misuse_0 OBJECT EXCLUDE_FROM_ALL interface/misuse.cpp)  # What the linter sees.
 target_link_libraries(misuse_0 PRIVATE orthobatch)
 

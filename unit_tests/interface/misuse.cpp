@@ -11,6 +11,10 @@ void misuse() {
   orthobatch::svd_values(exec, Kokkos::View<double***>(), Kokkos::View<float**>());
 #elif MISUSE == 4
   orthobatch::qr(exec, Kokkos::View<const double***>(), Kokkos::View<double**>());
+#elif MISUSE == 5  // With -ffast-math, which host calls don't mind.
+  orthobatch::svd_values(exec, Kokkos::View<double***>(), Kokkos::View<double**>());
+  const Kokkos::View<double**> a;
+  orthobatch::serial::qr(a, Kokkos::View<double*>());
 #else
   orthobatch::svd_values(exec, Kokkos::View<double***>(), Kokkos::View<double**>());
 #endif

@@ -60,7 +60,11 @@ struct KernelMatrix<Value[M][N]> {
 };
 
 template <class A>
-using Traits = KernelMatrix<std::remove_cvref_t<A>>;
+struct Traits : KernelMatrix<std::remove_cvref_t<A>> {
+  static_assert(!has_fast_math<A>,
+                "orthobatch: calls inside a kernel need IEEE arithmetic to scale and to detect NaN, so "
+                "compile this file with -fno-fast-math.");
+};
 
 template <class Cells>
 concept WorkArray = View<std::remove_cvref_t<Cells>> || std::is_array_v<std::remove_reference_t<Cells>>;
