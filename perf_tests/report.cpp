@@ -34,7 +34,7 @@ std::string device_name() {
 #elif defined(KOKKOS_ENABLE_HIP)
   return gpu(Exec::hip_device_prop());
 #else
-  return "CPU threads: " + std::to_string(Exec().concurrency());
+  return "CPU threads: " + std::to_string(detail::device_limits(Exec()).concurrency);
 #endif
 }
 

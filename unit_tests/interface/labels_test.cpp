@@ -45,7 +45,7 @@ class Labels : public ::testing::Test {
   }
 
   static constexpr int order = 70;
-  const Exec exec;
+  Exec exec;
   const Kokkos::View<double**> a{"A", order, order};
   const Kokkos::View<double**> u{"U", order, order};
   const Kokkos::View<double*> s{"S", order};
