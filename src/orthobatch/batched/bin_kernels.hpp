@@ -90,7 +90,7 @@ struct BinCopyKernel {
 template <SupportedScalar Scalar, class Exec>
 void run_bin(const Exec& exec, const BinSchedule& schedule, const BinLists& lists, int bin,
              EachTask<Scalar> task, std::byte* workspace) {
-  auto [shape, svd] = schedule.bins[bin];
+  SvdShape shape = schedule.bins[bin].first;
   shape.batch = task.end - task.first;
   shape.used = lists.counts + bin;
   const BinShape sides{shape.rows, shape.columns};
@@ -112,7 +112,7 @@ void run_bin(const Exec& exec, const BinSchedule& schedule, const BinLists& list
     arrays.right = task.in_each_place(place.right);
   }
   if (task.arrays.status.wanted()) arrays.status = task.in_each_place(Dense<Status>{{place.status}});
-  launch_svd<Scalar>(exec, svd, shape, arrays, task.options.svd, workspace);
+  launch_svd<Scalar>(exec, schedule.bins[bin].second, shape, arrays, task.options.svd, workspace);
   run_copy.template operator()<BinCopy::Scatter>(std::uint64_t{1} * task.arrays.a.rows *
                                                  task.arrays.a.columns);
 }

@@ -59,12 +59,6 @@ struct PlainKernel {
   EachTask<Scalar> task;
 };
 
-/// Whether the SVD in a place of the workspace is of a plain matrix, which needs no scaling.
-template <SupportedScalar Scalar>
-ORTHOBATCH_INLINE bool is_plain(const PolarFactors<Scalar>& factors) {
-  return is_ordinary(factors.s[0]);
-}
-
 template <SupportedScalar Scalar>
 struct PlainPolarKernel {
   template <LaneTeam Team>
@@ -74,7 +68,7 @@ struct PlainPolarKernel {
     const EachArrays<Scalar>& arrays = task.arrays;
     Work<Scalar> work{task.workspace + place * task.cells, 1, task.cells};
     const PolarFactors<Scalar> factors(work, arrays.a.rows, arrays.a.columns);
-    if (!is_plain(factors)) return;
+    if (!factors.is_plain()) return;
     const std::int64_t matrix = task.first + place;
     const auto crew = crew_team<true>(task.crews, divide_up(arrays.a.rows, product_side_of<Scalar>), 1);
     const Status status =

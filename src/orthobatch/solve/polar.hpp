@@ -20,6 +20,9 @@ struct PolarFactors {
         vh(work.take(order, order)),
         s(work.template take_vector<RealOf<Scalar>>(order)) {}
 
+  /// Whether they hold the SVD of a matrix that needs no scaling.
+  [[nodiscard]] ORTHOBATCH_INLINE bool is_plain() const { return is_ordinary(s[0]); }
+
   /// The values are those of A times `factor`. It ends with a barrier.
   template <LaneTeam Team>
   ORTHOBATCH_INLINE Status multiply_out(const Team& team, RealOf<Scalar> factor, const Dense<Scalar>& w,
@@ -68,7 +71,7 @@ ORTHOBATCH_INLINE Status dense_polar(const Team& team, const Input<Scalar>& a, c
   const Dense<Real>& s = factors.s;
   MatrixScale<Real> scale{true, 1};
   Status status = Status::Ok;
-  if (!factored || !team.any(is_ordinary(s[0]))) {
+  if (!factored || !team.any(factors.is_plain())) {
     scale = moderate_scale(matrix_power(team, a, s));
     assign(team, u, [&](int row, int column) ORTHOBATCH_INLINE_LAMBDA {
       return scale.apply(to_number(a(row, column)));
