@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "support/contract.hpp"
 
@@ -59,7 +60,7 @@ Wide tridiagonal_value(const std::vector<Wide>& diagonal, const std::vector<Wide
     Wide pivot = 1;
     for (std::size_t i = 0; i < diagonal.size(); ++i) {
       pivot = diagonal[i] - middle - (i > 0 ? couplings[i - 1] * couplings[i - 1] / pivot : 0);
-      if (pivot == 0) pivot = 1e-3000L;
+      if (pivot == 0) pivot = std::pow(Wide{10}, -3000);
       below += pivot < 0 ? 1 : 0;
     }
     (below <= index ? low : high) = middle;
@@ -68,7 +69,7 @@ Wide tridiagonal_value(const std::vector<Wide>& diagonal, const std::vector<Wide
 }
 
 std::vector<Wide> bidiagonal_values(const std::vector<Wide>& couplings) {
-  constexpr Wide least = 1e-1000L;
+  const Wide least = std::pow(Wide{10}, -1000);
   const std::vector<Wide> zeros(couplings.size() + 1);
   Wide largest = least;
   for (const Wide coupling : couplings) largest = std::max(largest, std::abs(coupling));
