@@ -1,6 +1,7 @@
 find_package(benchmark 1.7 REQUIRED)
 
-add_library(orthobatch_solvers STATIC cases.cpp cluster.cpp program.cpp ranks.cpp report.cpp solver.cpp)
+add_library(orthobatch_solvers STATIC cases.cpp cluster.cpp drawn_cases.cpp ours.cpp program.cpp ranks.cpp report.cpp
+            solver.cpp)
 target_include_directories(orthobatch_solvers PUBLIC .)
 target_link_libraries(orthobatch_solvers PUBLIC orthobatch orthobatch_reference)
 orthobatch_warn(orthobatch_solvers)
@@ -58,17 +59,20 @@ target_link_libraries(orthobatch_benchmark PRIVATE orthobatch_solvers benchmark:
 orthobatch_warn(orthobatch_benchmark)
 orthobatch_optimise(orthobatch_benchmark)
 
-add_executable(orthobatch_tune tune.cpp)
-target_link_libraries(orthobatch_tune PRIVATE orthobatch_solvers)
-orthobatch_warn(orthobatch_tune)
-
-add_executable(orthobatch_solve solve.cpp)
-target_link_libraries(orthobatch_solve PRIVATE orthobatch_solvers)
-orthobatch_warn(orthobatch_solve)
+foreach(program solve sweep tune)
+  add_executable(orthobatch_${program} ${program}.cpp)
+  target_link_libraries(orthobatch_${program} PRIVATE orthobatch_solvers)
+  orthobatch_warn(orthobatch_${program})
+endforeach()
+find_package(Threads REQUIRED)
+target_link_libraries(orthobatch_sweep PRIVATE Threads::Threads)
 
 add_test(NAME benchmark_checks_its_results
          COMMAND orthobatch_benchmark --shape=3,5x9,70x8 --batch=40 --scalar=all --job=all --method=all
                  --samples=1)
+add_test(NAME sweep_checks_every_interface
+         COMMAND orthobatch_sweep --shape=9x5 --batch=7 --job=all --interface=all --input=half_rank --samples=1)
+add_test(NAME sweep_draws_cases COMMAND orthobatch_sweep --draws=3 --samples=1)
 
 find_package(Python3 3.9 QUIET COMPONENTS Interpreter)
 if(ORTHOBATCH_HAS_MPI AND Python3_FOUND)

@@ -56,7 +56,7 @@ class Session {
     if (!on_all_ranks(solver && solver->run()))
       return state.SkipWithError("the library doesn't take this case");
     Kokkos::fence();
-    const testing::Errors errors = solver->errors(*sample_);
+    const testing::Errors errors = solver->check(*sample_)();
     const bool accurate = errors.worst() <= testing::contract_bound(timed.rows, timed.columns);
     if (ours && !accurate) {
       std::cerr << "WRONG RESULT for " << timed.name() << " on rank " << own_rank() << ", " << errors.text()
@@ -108,23 +108,6 @@ class Session {
   bool wrong_ = false;
 };
 
-/// Ours, and the peers that the words name.
-std::vector<Library> chosen_libraries(const std::vector<std::string>& words) {
-  std::vector<Library> chosen = libraries();
-  if (words == std::vector<std::string>{"all"}) return chosen;
-  for (const std::string& word : words) {
-    if (word != "none" &&
-        std::ranges::none_of(chosen, [&](const Library& peer) { return peer.name.starts_with(word); })) {
-      throw std::invalid_argument("--peers: this build has no peer named '" + word + "'");
-    }
-  }
-  const auto unwanted = [&](const Library& peer) {
-    return std::ranges::none_of(words, [&](const std::string& word) { return peer.name.starts_with(word); });
-  };
-  chosen.erase(std::remove_if(chosen.begin() + 1, chosen.end(), unwanted), chosen.end());
-  return chosen;
-}
-
 /// Only the first rank may write the file of --benchmark_out.
 void take_options(std::vector<char*>& arguments) {
   static std::string no_file = "--benchmark_out=";
@@ -136,7 +119,8 @@ void take_options(std::vector<char*>& arguments) {
 
 int run(const Settings& settings, Report& report) {
   Session session(settings, report);
-  const std::vector<Library> chosen = chosen_libraries(settings.peers);
+  std::vector<Library> chosen = peer_libraries(settings.peers);
+  chosen.insert(chosen.begin(), our_library());
   for (const Case& timed : settings.cases) {
     for (const Library& library : chosen) {
       const auto body = [&](benchmark::State& state) {

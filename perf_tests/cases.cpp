@@ -6,6 +6,7 @@
 #include <sstream>
 #include <stdexcept>
 
+#include "drawn_cases.hpp"
 #include "support/families.hpp"
 #include "targets.hpp"
 
@@ -19,6 +20,7 @@ using Words = std::vector<std::string>;
 const Words scalar_names{"float", "double", "cfloat", "cdouble"};
 const Words job_names{"values", "vectors", "qr", "form_q", "apply_q", "orthonormalize"};
 const Words method_names{"auto", "jacobi", "divide", "iterate"};
+const Words interface_names{"plan", "one_shot", "varying", "c"};
 const Words layout_names{"column", "row", "interleaved", "padded"};
 
 Words split(const std::string& text, char separator) {
@@ -88,6 +90,8 @@ const char* const usage = R"(Options take lists with commas, and every combinati
   --method=auto      of the SVD: auto (default), jacobi, divide (and conquer), iterate (BidiagonalQr), or all
   --layout=column    column (default), row, interleaved (LayoutLeft), padded, or all
   --input=random     a family of unit_tests/support/families.cpp
+  --interface=plan   plan (default), one_shot, varying, c, or all
+  --draws=200        in place of all the above, this many cases drawn from --seed (default: 1)
   --peers=all        all (default), none, or the starts of names, such as magma,cusolver
   --samples=7        runs of which the median is reported
   --checked=100      matrices whose errors are measured; default: 2 to 32, by size
@@ -99,6 +103,7 @@ std::string Case::name() const {
   text << scalar_names[static_cast<int>(precision)] << '/' << rows << 'x' << columns << '/' << batch << '/'
        << job_names[static_cast<int>(job)] << '/' << layout_names[static_cast<int>(layout)] << '/' << input;
   if (method != SvdMethod::Auto) text << '/' << method_names[static_cast<int>(method)];
+  if (interface != Interface::Plan) text << '/' << interface_names[static_cast<int>(interface)];
   return text.str();
 }
 
@@ -117,9 +122,11 @@ testing::QrCall Case::qr_call() const {
 
 Settings parse_settings(const Words& arguments) {
   std::map<std::string, Words> options{
-      {"--shape", {"targets"}},   {"--batch", {"default"}}, {"--scalar", {"float"}}, {"--job", {"vectors"}},
-      {"--layout", {"column"}},   {"--input", {"random"}},  {"--peers", {"all"}},    {"--samples", {"7"}},
-      {"--checked", {"default"}}, {"--method", {"auto"}},   {"--report", {""}}};
+      {"--shape", {"targets"}}, {"--batch", {"default"}}, {"--scalar", {"float"}},
+      {"--job", {"vectors"}},   {"--layout", {"column"}}, {"--input", {"random"}},
+      {"--peers", {"all"}},     {"--samples", {"7"}},     {"--checked", {"default"}},
+      {"--method", {"auto"}},   {"--report", {""}},       {"--interface", {"plan"}},
+      {"--draws", {}},          {"--seed", {"1"}}};
   for (const std::string& argument : arguments) {
     const std::size_t equals = argument.find('=');
     const auto option = options.find(argument.substr(0, equals));
@@ -133,12 +140,16 @@ Settings parse_settings(const Words& arguments) {
     return options[option] == Words{"all"} ? names : options[option];
   };
 
-  constexpr bool on_gpu = !std::same_as<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
   Settings settings{.peers = options["--peers"],
                     .samples = positive("--samples", options["--samples"].front()),
                     .report = options["--report"].front()};
   if (const std::string& word = options["--checked"].front(); word != "default")
     settings.checked = positive("--checked", word);
+  if (!options["--draws"].empty()) {
+    settings.cases = draw_cases(positive("--seed", options["--seed"].front()),
+                                positive("--draws", options["--draws"].front()));
+    return settings;
+  }
   std::vector<std::pair<Job, Target>> shapes;
   for (const std::string& word : all_or("--job", job_names)) {
     const auto job = static_cast<Job>(choice("--job", word, job_names));
@@ -164,16 +175,21 @@ Settings parse_settings(const Words& arguments) {
              [](Case& c, const std::string& word) {
                c.method = static_cast<SvdMethod>(choice("--method", word, method_names));
              });
+    multiply(cases, all_or("--interface", interface_names), [](Case& c, const std::string& word) {
+      c.interface = static_cast<Interface>(choice("--interface", word, interface_names));
+    });
     for (Case& timed : cases) {
       const double target = shape.ms.at(static_cast<int>(timed.precision));
       if (on_gpu && target > 0 && job == shape.job && timed.batch == batch && timed.input == "random" &&
-          timed.method == SvdMethod::Auto) {
+          timed.method == SvdMethod::Auto && timed.interface == Interface::Plan) {
         const double allowance = timed.is_svd() ? svd_layout_allowance : qr_layout_allowance;
         timed.target_ms = timed.layout == Layout::ColumnMajor ? target : allowance * target;
       }
-      settings.cases.push_back(timed);
+      if (timed.is_callable()) settings.cases.push_back(timed);
     }
   }
+  if (settings.cases.empty())
+    throw std::invalid_argument("--interface: c needs --layout=column, and has no orthonormalize");
   return settings;
 }
 

@@ -12,6 +12,10 @@ namespace orthobatch::perf {
 /// `FormQ` forms the thin Q, and `ApplyQ` multiplies n columns by Q^H from the left.
 enum class Job { Values, Vectors, Qr, FormQ, ApplyQ, Orthonormalize };
 
+/// How we are called. `Varying` is a plan whose matrices all fill their slots, so that peers can take them
+/// too.
+enum class Interface { Plan, OneShot, Varying, C };
+
 struct Case {
   testing::Precision precision;
   int rows;
@@ -21,6 +25,7 @@ struct Case {
   testing::Layout layout;
   std::string input;
   SvdMethod method = SvdMethod::Auto;
+  Interface interface = Interface::Plan;
   std::optional<double> target_ms;
 
   [[nodiscard]] std::string name() const;
@@ -30,9 +35,17 @@ struct Case {
     return is_svd() &&
            (method == SvdMethod::Jacobi || (method == SvdMethod::Auto && std::min(rows, columns) <= 64));
   }
+  /// The C interface is column-major, and has no `orthonormalize`.
+  [[nodiscard]] bool is_callable() const {
+    return interface != Interface::C ||
+           (layout == testing::Layout::ColumnMajor && job != Job::Orthonormalize);
+  }
   [[nodiscard]] testing::Jobs jobs() const;
   [[nodiscard]] testing::QrCall qr_call() const;
 };
+
+inline constexpr bool on_gpu =
+    !std::same_as<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>;
 
 struct Settings {
   std::vector<Case> cases;

@@ -46,7 +46,7 @@ class Distributed : public Solver {
     return true;
   }
 
-  [[nodiscard]] testing::Errors errors(const Sample& sample) const override {
+  [[nodiscard]] Check check(const Sample& sample) const override {
     const Wide growth = std::sqrt(Wide(rank_count()));
     testing::Errors loss;
     std::vector<testing::Factors> results = batch_.read(sample.indices);
@@ -60,7 +60,7 @@ class Distributed : public Solver {
     }
     testing::Errors errors = qr_ ? sample.errors(triangles) : sample.errors(results);
     errors.orthogonality = loss.orthogonality / format_of(sample.timed.precision).epsilon;
-    return errors;
+    return [errors] { return errors; };
   }
 
  private:

@@ -4,6 +4,7 @@
 
 #include "program.hpp"
 #include "solver.hpp"
+#include "targets.hpp"
 
 namespace orthobatch::perf {
 namespace {
@@ -11,7 +12,6 @@ namespace {
 /// The most that each should take, over the time of what it is built on.
 constexpr double lstsq_allowance = 1.5;
 constexpr double svd_product_allowance = 1.25;
-constexpr double varying_allowance = 1.5;
 
 template <class Scalar>
 void time_solvers(const Case& timed, int samples, Report& report) {
@@ -104,11 +104,11 @@ void time_solvers(const Case& timed, int samples, Report& report) {
           plan.run(exec, varying(a, shapes.vectors()), batch.u.matrices(), batch.s.vectors(),
                    batch.vh.matrices(), batch.status);
         }),
-        "sorted svd", sorted_time, varying_allowance);
+        "sorted svd", sorted_time, interface_allowance);
   const QrPlan<Scalar> varying_qr(count, m, n, {.varying = true});
   print("varying qr",
         median([&] { varying_qr.run(exec, varying(a, shapes.vectors()), tau.vectors(), batch.status); }),
-        "sorted qr", sorted_qr_time, varying_allowance);
+        "sorted qr", sorted_qr_time, interface_allowance);
 }
 
 int run(const Settings& settings, Report& report) {

@@ -5,85 +5,6 @@
 namespace orthobatch::perf {
 namespace {
 
-using testing::QrRoutine;
-
-enum class Interface { Plan, OneShot };
-
-template <class Scalar>
-class OurSvd : public Solver {
- public:
-  static bool takes(const Case& timed) { return timed.is_svd(); }
-
-  OurSvd(const Case& timed, const Matrices& input, Interface interface)
-      : batch_(timed.batch, timed.rows, timed.columns, timed.jobs(),
-               {timed.layout, timed.layout, timed.layout, timed.layout}),
-        options_{.method = timed.method} {
-    batch_.a.write(input);
-    if (interface == Interface::Plan)
-      plan_.emplace(timed.batch, timed.rows, timed.columns, timed.jobs().left, timed.jobs().right, options_);
-  }
-
-  bool run() override {
-    batch_.with_views([&](const auto&... views) {
-      plan_ ? plan_->run(exec_, views..., batch_.status) : svd(exec_, views..., batch_.status, options_);
-    });
-    return true;
-  }
-
-  [[nodiscard]] testing::Errors errors(const Sample& sample) const override {
-    return sample.errors(batch_.read(sample.indices));
-  }
-
- private:
-  Exec exec_;
-  testing::SvdBatch<Scalar, Exec::memory_space> batch_;
-  SvdOptions options_;
-  std::optional<SvdPlan<Scalar>> plan_;
-};
-
-template <class Scalar>
-class OurQr : public QrSolver<Scalar> {
- public:
-  static bool takes(const Case& timed) { return !timed.is_svd(); }
-
-  OurQr(const Case& timed, const Matrices& input, Interface interface)
-      : QrSolver<Scalar>(timed, input, timed.layout) {
-    const auto& batch = this->arrays;
-    const testing::QrCall& call = batch.call;
-    const auto count = static_cast<std::int64_t>(timed.batch);
-    const auto bind = [this](const auto& plan, const auto&... views) {
-      run_ = [=, exec = Exec()] { plan.run(exec, views...); };
-    };
-    if (interface == Interface::OneShot) {
-      run_ = [&batch, exec = Exec()] { batch.run(exec); };
-    } else if (call.routine == QrRoutine::Factor) {
-      bind(QrPlan<Scalar>(count, timed.rows, timed.columns), batch.input.matrices(), batch.tau.vectors(),
-           batch.status);
-    } else if (call.routine == QrRoutine::Form) {
-      bind(FormQPlan<Scalar>(count, timed.rows, timed.columns, call.count), batch.input.matrices(),
-           batch.tau.vectors(), batch.output.matrices());
-    } else if (call.routine == QrRoutine::Apply) {
-      bind(ApplyQPlan<Scalar>(count, timed.rows, timed.columns, call.side, call.op, call.count),
-           batch.input.matrices(), batch.tau.vectors(), batch.output.matrices());
-    } else {
-      bind(OrthonormalizePlan<Scalar>(count, timed.rows, timed.columns), batch.input.matrices(),
-           batch.output.matrices(), batch.r.matrices(), batch.status);
-    }
-  }
-
-  bool run() override {
-    run_();
-    return true;
-  }
-
- private:
-  std::function<void()> run_;
-};
-
-Library ours(const std::string& name, Interface interface) {
-  return either(library<OurSvd>(name, interface), library<OurQr>(name, interface));
-}
-
 testing::Errors with_status(testing::Errors errors, Status status) {
   if (status != Status::Ok) errors.values = std::numeric_limits<testing::Wide>::infinity();
   return errors;
@@ -168,13 +89,14 @@ Library either(const Library& first, const Library& second) {
           }};
 }
 
-std::vector<Library> libraries() {
-  std::vector<Library> all{ours("orthobatch", Interface::Plan), ours("one_shot", Interface::OneShot)};
+std::vector<Library> peer_libraries(const std::vector<std::string>& words,
+                                    [[maybe_unused]] bool rivals_only) {
+  std::vector<Library> all;
 #ifdef ORTHOBATCH_WITH_MPI
-  add_distributed(all);
+  if (!rivals_only) add_distributed(all);
 #endif
 #ifdef ORTHOBATCH_HAS_CLUSTER
-  add_cluster(all);
+  if (!rivals_only) add_cluster(all);
 #endif
 #ifdef ORTHOBATCH_WITH_LAPACK
   add_lapack(all);
@@ -191,6 +113,15 @@ std::vector<Library> libraries() {
 #ifdef ORTHOBATCH_WITH_ROCSOLVER
   add_rocsolver(all);
 #endif
+  if (words == std::vector<std::string>{"all"}) return all;
+  for (const std::string& word : words) {
+    if (word != "none" &&
+        std::ranges::none_of(all, [&](const Library& peer) { return peer.name.starts_with(word); }))
+      throw std::invalid_argument("--peers: this build has no peer named '" + word + "'");
+  }
+  std::erase_if(all, [&](const Library& peer) {
+    return std::ranges::none_of(words, [&](const std::string& word) { return peer.name.starts_with(word); });
+  });
   return all;
 }
 

@@ -15,6 +15,10 @@ using Exec = Kokkos::DefaultExecutionSpace;
 using Matrices = std::vector<testing::Matrix>;
 using Indices = std::vector<std::size_t>;
 
+/// Measures results that are already on the host. That is slow, and any thread may do it while the `Sample`
+/// lives.
+using Check = std::function<testing::Errors()>;
+
 /// The input of a case, and the matrices of its batch whose results are checked.
 struct Sample {
   Sample(const Case& timed, int wanted);
@@ -42,7 +46,7 @@ class Solver {
   virtual void restore() {}
   /// Returns false if the library refuses the case.
   virtual bool run() = 0;
-  [[nodiscard]] virtual testing::Errors errors(const Sample& sample) const = 0;
+  [[nodiscard]] virtual Check check(const Sample& sample) const = 0;
 };
 
 struct Library {
@@ -51,8 +55,11 @@ struct Library {
   std::function<std::unique_ptr<Solver>(const Case&, const Matrices&)> make;
 };
 
-/// Our plans first, then our other interfaces, then the peers that the build found.
-std::vector<Library> libraries();
+/// Through the case's interface.
+Library our_library();
+
+/// Those that the build found and that the words of --peers name. With `rivals_only`, none is ours.
+std::vector<Library> peer_libraries(const std::vector<std::string>& words, bool rivals_only = false);
 
 /// `orthobatch::mpi`, in a run that a launcher started.
 void add_distributed(std::vector<Library>& libraries);

@@ -75,4 +75,12 @@ inline constexpr double svd_layout_allowance = 1.25;
 inline constexpr double qr_layout_allowance = 1.5;
 inline constexpr double product_allowance = 1.5;
 
+/// The factors on the time of random input for a matrix of low rank, and on any time for one more row or
+/// column.
+inline constexpr double low_rank_allowance = 1.5;
+inline constexpr double step_allowance = 1.8;
+
+/// The factor on a uniform plan's time for a varying batch, a one-shot call or the C interface.
+inline constexpr double interface_allowance = 1.5;
+
 }  // namespace orthobatch::perf

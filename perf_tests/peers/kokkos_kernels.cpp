@@ -6,6 +6,9 @@
 namespace orthobatch::perf {
 namespace {
 
+/// It gives a matrix one thread and full bases, so a larger one would take minutes or all memory.
+bool is_small(const Case& timed) { return std::max(timed.rows, timed.columns) <= 128; }
+
 template <class Real>
 struct SerialSvdKernel {
   using Matrices = Kokkos::View<Real***, Kokkos::LayoutStride>;
@@ -36,7 +39,7 @@ template <class Scalar>
 class SerialSvd : public Peer<Scalar> {
  public:
   static bool takes(const Case& timed) {
-    return timed.is_svd() && !ComplexScalar<Scalar> && timed.input == "random";
+    return timed.is_svd() && !ComplexScalar<Scalar> && timed.input == "random" && is_small(timed);
   }
 
   SerialSvd(const Case& timed, const Matrices& input)
@@ -75,7 +78,7 @@ template <class Scalar>
 class SerialQr : public QrSolver<Scalar> {
  public:
   static bool takes(const Case& timed) {
-    return timed.job == Job::Qr && !ComplexScalar<Scalar> && timed.rows >= timed.columns;
+    return timed.job == Job::Qr && !ComplexScalar<Scalar> && timed.rows >= timed.columns && is_small(timed);
   }
 
   SerialQr(const Case& timed, const Matrices& input)

@@ -38,7 +38,7 @@ class Peer : public Solver {
 
   void restore() override { Kokkos::deep_copy(arrays.a.bytes(), original_.bytes()); }
 
-  [[nodiscard]] testing::Errors errors(const Sample& sample) const override {
+  [[nodiscard]] Check check(const Sample& sample) const override {
     const Indices& indices = sample.indices;
     std::vector<testing::Factors> results = arrays.read(indices);
     const auto codes = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), info);
@@ -51,7 +51,7 @@ class Peer : public Solver {
       factors.vh = testing::make_matrix(transposed.rows(), n,
                                         [&](int r, int c) { return std::conj(transposed(r, c)); });
     }
-    return sample.errors(results);
+    return [&sample, results = std::move(results)] { return sample.errors(results); };
   }
 
  protected:
@@ -107,13 +107,14 @@ class QrSolver : public Solver {
     if (job_ == Job::Qr || job_ == Job::ApplyQ) Kokkos::deep_copy(arrays.output.bytes(), original_.bytes());
   }
 
-  [[nodiscard]] testing::Errors errors(const Sample& sample) const override {
-    const std::vector<testing::QrResult> results = read(sample.indices);
-    if (!takes_factors()) return sample.errors(results);
-    const Matrices packed = arrays.input.read(sample.indices);
+  [[nodiscard]] Check check(const Sample& sample) const override {
+    std::vector<testing::QrResult> results = read(sample.indices);
+    const Matrices packed = takes_factors() ? arrays.input.read(sample.indices) : Matrices{};
     std::vector<testing::QrResult> factors;
-    for (std::size_t i = 0; i < results.size(); ++i) factors.push_back({packed[i], results[i].tau});
-    return sample.errors(results, factors);
+    for (std::size_t i = 0; i < packed.size(); ++i) factors.push_back({packed[i], results[i].tau});
+    return [&sample, results = std::move(results), factors = std::move(factors)] {
+      return sample.errors(results, factors);
+    };
   }
 
   [[nodiscard]] virtual std::vector<testing::QrResult> read(const Indices& indices) const {

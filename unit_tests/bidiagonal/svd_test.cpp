@@ -100,7 +100,7 @@ TEST_P(Bidiagonal, MeetsTheContractForEveryJobWithTheBatchInTurns) {
 
 TEST_P(Bidiagonal, MeetsTheContractOnShapesAndFamiliesDrawnFromASeed) {
   const std::vector<std::string_view> names = family_names();
-  Picker pick;
+  Picker pick = seeded_picker();
   const int most = runner().emulated ? 20 : 90;
   for (int trial = 0; trial < (runner().emulated ? 6 : 30); ++trial) {
     const Shape shape{1 + pick(most), 1 + pick(most)};

@@ -153,7 +153,7 @@ TEST_P(QrContract, HoldsWhenTheBatchTakesTurnsInTheWorkspace) {
 
 TEST_P(QrContract, HoldsOnShapesAndFamiliesDrawnFromASeed) {
   const std::vector<std::string_view> names = family_names();
-  Picker pick;
+  Picker pick = seeded_picker();
   for (int trial = 0; trial < 30; ++trial) {
     const Shape shape{1 + pick(1 + pick(150)), 1 + pick(1 + pick(40))};
     const auto layout = [&] { return static_cast<Layout>(pick(4)); };

@@ -64,7 +64,7 @@ TEST_P(Contract, HoldsOnLargeHardMatrices) {
 
 TEST_P(Contract, HoldsOnShapesAndFamiliesDrawnFromASeed) {
   const std::vector<std::string_view> names = family_names();
-  Picker pick;
+  Picker pick = seeded_picker();
   for (int trial = 0; trial < 40; ++trial) {
     const Shape shape{1 + pick(1 + pick(40)), 1 + pick(1 + pick(40))};
     const Jobs jobs{static_cast<SvdVectors>(pick(3)), static_cast<SvdVectors>(pick(3))};

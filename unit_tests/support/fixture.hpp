@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "support/families.hpp"
+#include "support/picker.hpp"
 #include "support/runner.hpp"
 
 namespace orthobatch::testing {
@@ -22,17 +23,10 @@ struct Shape {
   int columns;
 };
 
-/// Draws numbers below a count. The seed is fixed, unless the tests are shuffled.
-class Picker {
- public:
-  int operator()(std::size_t count) {
-    state_ = state_ * 6364136223846793005U + 1442695040888963407U;
-    return static_cast<int>((state_ >> 33U) % count);
-  }
-
- private:
-  std::uint64_t state_ = 12345 + ::testing::UnitTest::GetInstance()->random_seed() * GTEST_FLAG_GET(shuffle);
-};
+/// The seed is fixed, unless the tests are shuffled.
+inline Picker seeded_picker() {
+  return Picker(GTEST_FLAG_GET(shuffle) ? ::testing::UnitTest::GetInstance()->random_seed() : 0);
+}
 
 ::testing::AssertionResult within_contract(const Errors& errors, int rows, int columns);
 
