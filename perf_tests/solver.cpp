@@ -99,7 +99,7 @@ std::vector<Library> peer_libraries(const std::vector<std::string>& words,
   if (!rivals_only) add_cluster(all);
 #endif
 #ifdef ORTHOBATCH_WITH_LAPACK
-  add_lapack(all);
+  if (!rivals_only || !on_gpu) add_lapack(all);
 #endif
 #ifdef ORTHOBATCH_WITH_KOKKOS_KERNELS
   add_kokkos_kernels(all);

@@ -58,7 +58,8 @@ struct Library {
 /// Through the case's interface.
 Library our_library();
 
-/// Those that the build found and that the words of --peers name. With `rivals_only`, none is ours.
+/// Those that the build found and that the words of --peers name. With `rivals_only`, they are neither ours
+/// nor on another device.
 std::vector<Library> peer_libraries(const std::vector<std::string>& words, bool rivals_only = false);
 
 /// `orthobatch::mpi`, in a run that a launcher started.

@@ -16,6 +16,7 @@ namespace {
 using testing::Layout;
 
 constexpr std::size_t ranked_cases = 10;
+constexpr const char* peer_ranking = "the fastest peer";
 
 /// A time over this many times ours is taken once.
 constexpr double clear_lead = 3;
@@ -77,7 +78,7 @@ class Sweep {
     for (const Library& library : peers_) {
       const std::unique_ptr<Solver> peer = library.make(sample.timed, sample.input);
       if (const auto time = peer ? median(*peer, clear_lead * trial.milliseconds) : std::nullopt) {
-        trial.baselines.push_back({"the fastest peer", library.name, *time, 1,
+        trial.baselines.push_back({peer_ranking, library.name, *time, 1,
                                    *time < trial.milliseconds ? peer->check(sample) : Check{}});
       }
     }
@@ -155,7 +156,8 @@ class Rankings {
     std::printf("%-72s %9.4g ms", name.c_str(), trial.milliseconds);
     for (const auto& [ranking, baseline] : hardest) {
       const double ratio = trial.milliseconds / baseline.milliseconds;
-      std::printf(", %.2f of %s", ratio, ranking.c_str());
+      std::printf(", %.2f of %s", ratio,
+                  (baseline.ranking == peer_ranking ? baseline.name : ranking).c_str());
       entries_[ranking].push_back(
           {ratio, ratio > baseline.allowance, trial.milliseconds, name, baseline.name});
     }

@@ -37,6 +37,9 @@ add_executable(orthobatch_tests
   jacobi/tall_test.cpp
   plan/qr_schedule_test.cpp
   plan/svd_schedule_test.cpp
+  reliability/property_test.cpp
+  reliability/resources_test.cpp
+  reliability/scale_test.cpp
   solve/bin_test.cpp
   solve/factor_test.cpp)
 target_link_libraries(orthobatch_tests PRIVATE orthobatch orthobatch_reference GTest::gmock)

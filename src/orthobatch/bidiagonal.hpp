@@ -15,10 +15,9 @@ namespace detail {
 template <class Scalar, class Exec>
 void bidiagonal_once(BidiagonalRoutine routine, std::string_view name, const Exec& exec,
                      const BidiagonalArguments& arguments) {
-  const PlannedBidiagonal<Scalar, Exec> planned(name, exec, infer_request(routine, arguments), {},
-                                                Workspace::Owned);
-  planned.enqueue(exec, arguments);
-  exec.fence();
+  run_once(
+      PlannedBidiagonal<Scalar, Exec>(name, exec, infer_request(routine, arguments), {}, Workspace::Borrowed),
+      exec, arguments);
 }
 
 template <class Exec, class D, class... Others>

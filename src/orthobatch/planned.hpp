@@ -12,13 +12,9 @@
 #include "orthobatch/backend/region.hpp"
 #include "orthobatch/batched/each_launch.hpp"
 #include "orthobatch/varying.hpp"
+#include "orthobatch/workspace.hpp"
 
-namespace orthobatch {
-
-/// Whether a plan allocates its workspace, or is lent one through `borrow_workspace`.
-enum class Workspace { Owned, Borrowed };
-
-namespace detail {
+namespace orthobatch::detail {
 
 /// Stops the compiler unless the library has kernels for the pair.
 template <class Scalar, class Exec>
@@ -81,8 +77,7 @@ class Planned : Compiled<Scalar, Exec> {
     scratch_bytes_ = std::max(scratch_bytes, each_ ? each_->scratch_bytes : 0);
     bytes_ = std::max(workspace_bytes, each_ ? each_->workspace_bytes : 0);
     if (bytes_ == 0 || ownership == Workspace::Borrowed) return;
-    owned_ = Bytes(
-        Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string("orthobatch::workspace")), bytes_);
+    owned_ = allocate_workspace(exec, bytes_);
     data_ = owned_.data();
   }
 
@@ -105,16 +100,13 @@ class Planned : Compiled<Scalar, Exec> {
   }
 
  private:
-  using Bytes = Kokkos::View<char*, typename Exec::memory_space>;
-
   std::string_view name_;
   EachShape each_shape_;
   std::optional<EachSchedule> each_;
   std::size_t scratch_bytes_ = 0;
   std::size_t bytes_ = 0;
-  Bytes owned_;
+  Bytes<Exec> owned_;
   void* data_ = nullptr;
 };
 
-}  // namespace detail
-}  // namespace orthobatch
+}  // namespace orthobatch::detail

@@ -1,8 +1,9 @@
 // Householder QR, and what uses its factors. With k = min(m, n), tau is (batch, k).
 //
 // Each call enqueues on `exec` and returns. It waits on `exec` only for shapes that need a workspace, which
-// max(m, n) <= 64 never does. With rank-2 matrices, every argument drops its first index. If extents disagree
-// or an output overlaps another argument, it throws std::invalid_argument before anything is written.
+// a uniform max(m, n) <= 64 never does. With rank-2 matrices, every argument drops its first index. If
+// extents disagree or an output overlaps another argument, it throws std::invalid_argument before anything is
+// written.
 #pragma once
 
 #include "orthobatch/qr_plan.hpp"
@@ -15,11 +16,14 @@ template <QrRoutine routine, class Exec, class Input, class... Others>
 void qr_once(std::string_view name, const Exec& exec, Side side, Op op, const Input& input,
              const Others&... others) {
   if constexpr (valid_qr_views<routine, Exec, MatricesOf<Input>, Others...>()) {
-    const PlannedQr<routine, ScalarOf<MatricesOf<Input>>, Exec> planned(
-        name, exec, infer_request(routine, describe_qr<routine>(matrices_of(input), others...), side, op),
-        {.varying = describe_shapes<Exec>(input).given}, Workspace::Owned);
-    planned.enqueue(exec, input, others...);
-    if (planned.workspace_bytes() > 0) exec.fence();
+    const QrArguments arguments = describe_qr<routine>(matrices_of(input), others...);
+    const bool is_varying = describe_shapes<Exec>(input).given;
+    const QrOptions options{
+        .varying = is_varying,
+        .interleaved = !is_varying && (arguments.input.interleaved() || arguments.output.interleaved())};
+    run_once(PlannedQr<routine, ScalarOf<MatricesOf<Input>>, Exec>(
+                 name, exec, infer_request(routine, arguments, side, op), options, Workspace::Borrowed),
+             exec, input, others...);
   }
 }
 

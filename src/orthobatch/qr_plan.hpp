@@ -21,7 +21,7 @@ class PlannedQr : public Planned<Scalar, Exec> {
             Workspace ownership)
       : Planned<Scalar, Exec>(name),
         request_(request),
-        shape_(check_request(name, request)),
+        shape_(check_request(name, request, options.interleaved)),
         schedule_(schedule_qr(default_planner(kind_of<Scalar>, device_limits(exec)), shape_,
                               options.max_workspace_bytes)) {
     if (options.varying) this->plan_each(exec, each_shape(shape_), options.max_workspace_bytes);

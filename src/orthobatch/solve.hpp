@@ -15,10 +15,9 @@ void solve_once(std::string_view name, const Exec& exec, const Request& request,
   if constexpr (valid_solve_views<solver, Exec, MatricesOf<A>, Others...>()) {
     const EachArguments arguments = describe_solve<solver>(matrices_of(a), {}, others...);
     const auto [batch, rows, columns] = arguments.a.extents;
-    const PlannedSolve<solver, ScalarOf<MatricesOf<A>>, Exec> planned(
-        name, exec, request(batch, rows, columns, arguments.second.extents[2]), Workspace::Owned);
-    planned.enqueue(exec, a, others...);
-    if (planned.workspace_bytes() > 0) exec.fence();
+    run_once(PlannedSolve<solver, ScalarOf<MatricesOf<A>>, Exec>(
+                 name, exec, request(batch, rows, columns, arguments.second.extents[2]), Workspace::Borrowed),
+             exec, a, others...);
   }
 }
 

@@ -13,10 +13,11 @@ void svd_once(std::string_view routine, const Exec& exec, const A& a, const U& u
     const SvdArguments arguments = describe_svd(matrices_of(a), u, s, vh, status);
     const Array shapes = describe_shapes<Exec>(a);
     options.varying = shapes.given;
-    const PlannedSvd<ScalarOf<MatricesOf<A>>, Exec> planned(
-        routine, exec, infer_request(routine, arguments, options), Workspace::Owned);
-    planned.enqueue(exec, arguments, shapes);
-    if (planned.workspace_bytes() > 0) exec.fence();
+    options.interleaved = !shapes.given && (arguments.a.interleaved() || arguments.u.interleaved() ||
+                                            arguments.vh.interleaved());
+    run_once(PlannedSvd<ScalarOf<MatricesOf<A>>, Exec>(
+                 routine, exec, infer_request(routine, arguments, options), Workspace::Borrowed),
+             exec, arguments, shapes);
   }
 }
 

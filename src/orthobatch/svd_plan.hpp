@@ -17,16 +17,20 @@ class PlannedSvd : public Planned<Scalar, Exec> {
       : Planned<Scalar, Exec>(name),
         request_((check_request(name, request, kind_of<Scalar>), request)),
         shape_(canonical_shape(request.batch, static_cast<int>(request.rows),
-                               static_cast<int>(request.columns), request.left, request.right)),
+                               static_cast<int>(request.columns), request.left, request.right,
+                               request.options.interleaved)),
         schedule_(schedule_svd(kind_of<Scalar>, shape_, device_limits(exec),
                                request.options.max_workspace_bytes, request.options.method)) {
     if (request.options.varying || request.options.proper) {
-      this->plan_each(
-          exec,
-          {EachRoutine::Svd, shape_.batch, static_cast<int>(request.rows), static_cast<int>(request.columns),
-           request.left != SvdVectors::None || request.right != SvdVectors::None ? 1 : 0, false,
-           !request.options.proper},
-          request.options.max_workspace_bytes);
+      this->plan_each(exec,
+                      {.routine = EachRoutine::Svd,
+                       .batch = shape_.batch,
+                       .rows = static_cast<int>(request.rows),
+                       .columns = static_cast<int>(request.columns),
+                       .binned = !request.options.proper,
+                       .with_vectors = request.left != SvdVectors::None || request.right != SvdVectors::None,
+                       .method = request.options.method},
+                      request.options.max_workspace_bytes);
     }
     this->reserve(exec,
                   std::max(schedule_.scratch_bytes, schedule_.chain ? schedule_.chain->scratch_bytes : 0),

@@ -151,22 +151,18 @@ TEST_P(QrContract, HoldsWhenTheBatchTakesTurnsInTheWorkspace) {
   for (const std::size_t cap : {1, 3000}) expect_all(random_batch({40, 9}, 5), {.max_workspace_bytes = cap});
 }
 
-TEST_P(QrContract, HoldsOnShapesAndFamiliesDrawnFromASeed) {
-  const std::vector<std::string_view> names = family_names();
-  Picker pick = seeded_picker();
-  for (int trial = 0; trial < 30; ++trial) {
-    const Shape shape{1 + pick(1 + pick(150)), 1 + pick(1 + pick(40))};
-    const auto layout = [&] { return static_cast<Layout>(pick(4)); };
-    const std::string_view family = names[pick(names.size())];
-    if (is_slow(shape)) continue;
-    SCOPED_TRACE(family);
-    std::vector<Matrix> matrices(1 + pick(5));
-    for (Matrix& matrix : matrices)
-      matrix = draw(family, precision(), shape.rows, shape.columns, pick(1000000));
-    expect_all(matrices, {.side = static_cast<Side>(pick(2)),
-                          .op = static_cast<Op>(pick(2)),
-                          .layouts = {layout(), layout(), layout()},
-                          .in_place = pick(2) == 0});
+TEST_P(QrContract, HoldsOnInterleavedArraysThatGoThroughCopies) {
+  using enum Layout;
+  if (!runner().large_routes && runner().emulated) GTEST_SKIP() << "too slow";
+  for (const Shape shape : runner().large_routes ? std::array{Shape{40, 3}, Shape{9, 11}}
+                                                 : std::array{Shape{1100, 5}, Shape{70, 9}}) {
+    const std::vector<Matrix> matrices =
+        random_batch(shape, runner().large_routes         ? 7
+                            : runner().limits().lanes > 1 ? 900 / (1 + shape.rows / 200)
+                                                          : 1);
+    expect_all(matrices, {.layouts = {Interleaved, Interleaved, Interleaved}, .in_place = true});
+    expect_all(matrices, {.side = Side::Right, .layouts = {RowMajor, Interleaved, Padded}});
+    expect_all(matrices, {.layouts = {Interleaved, ColumnMajor, Interleaved}});
   }
 }
 

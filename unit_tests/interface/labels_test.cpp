@@ -21,6 +21,7 @@ class Labels : public ::testing::Test {
  protected:
   void SetUp() override {
     using namespace Kokkos::Tools::Experimental;
+    detail::SpareWorkspace<Exec>::take(exec, 0);  // So that the calls allocate.
     seen = {};
     set_push_region_callback([](const char* name) {
       seen.regions.emplace_back(name);

@@ -1,4 +1,4 @@
-// Shapes that need a workspace, and what a plan's run may not do.
+// Shapes that need a workspace, and a plan's run in a graph.
 #include "support/views.hpp"
 
 namespace orthobatch::testing {
@@ -46,27 +46,6 @@ TEST_F(Workspaces, ABorrowedWorkspaceIsChecked) {
       refuses("aligned"));
   plan.borrow_workspace(Kokkos::subview(memory, std::pair<std::size_t, std::size_t>(16, memory.size())));
   expect_right(plan);
-}
-
-int allocations = 0;
-
-TEST_F(Workspaces, ARunAllocatesNothing) {
-  const SvdPlan<double> plan(exec, 3, rows, 3, None, None);
-  const SvdPlan<double> large_plan(exec, 3, rows, 3, Thin, Thin, {.method = SvdMethod::DivideAndConquer});
-  const QrPlan<double> qr_plan(exec, 3, rows, 3);
-  // Kokkos reports an allocation of no bytes for each team launch on a GPU.
-  const auto count = [](auto /*space*/, const char*, const void*, std::uint64_t bytes) {
-    allocations += bytes > 0 ? 1 : 0;
-  };
-  Kokkos::Tools::Experimental::set_allocate_data_callback(count);
-  plan.run(exec, batch.a.matrices(), none, batch.s.vectors(), none);
-  large_plan.run(exec, batch.a.matrices(), batch.u.matrices(), batch.s.vectors(), batch.vh.matrices());
-  qr_plan.run(exec, batch.a.matrices(), batch.s.vectors());
-  const int by_plan = allocations;
-  svd_values(exec, batch.a.matrices(), batch.s.vectors());
-  Kokkos::Tools::Experimental::set_allocate_data_callback(nullptr);
-  EXPECT_EQ(by_plan, 0);
-  EXPECT_GT(allocations, 0) << "the one-shot call shows that allocations are seen";
 }
 
 #ifdef KOKKOS_ENABLE_CUDA

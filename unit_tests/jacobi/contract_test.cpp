@@ -62,24 +62,6 @@ TEST_P(Contract, HoldsOnLargeHardMatrices) {
   }
 }
 
-TEST_P(Contract, HoldsOnShapesAndFamiliesDrawnFromASeed) {
-  const std::vector<std::string_view> names = family_names();
-  Picker pick = seeded_picker();
-  for (int trial = 0; trial < 40; ++trial) {
-    const Shape shape{1 + pick(1 + pick(40)), 1 + pick(1 + pick(40))};
-    const Jobs jobs{static_cast<SvdVectors>(pick(3)), static_cast<SvdVectors>(pick(3))};
-    const auto layout = [&] { return static_cast<Layout>(pick(4)); };
-    const std::string_view family = names[pick(names.size())];
-    if (is_slow(shape)) continue;
-    SCOPED_TRACE(family);
-    std::vector<Matrix> matrices(1 + pick(5));
-    for (Matrix& matrix : matrices)
-      matrix = draw(family, precision(), shape.rows, shape.columns, pick(1000000));
-    expect_contract(references_of(matrices),
-                    {precision(), jobs, {}, {layout(), layout(), layout(), layout()}});
-  }
-}
-
 TEST_P(Contract, HoldsInEveryLayoutWithAPartlyFilledLastTeam) {
   for (const Shape shape : {Shape{3, 3}, {6, 9}}) {
     const auto references =
@@ -102,7 +84,7 @@ TEST_P(Contract, HoldsOnEverySchedule) {
   const detail::DeviceLimits limits = runner().limits();
   if (limits.lanes == 1 || runner().large_routes) GTEST_SKIP() << "no register kernels run here";
   std::set<int> variants;
-  for (const Shape shape : {Shape{2, 2}, {3, 3}, {8, 7}, {12, 10}, {2 * limits.lanes, 5}}) {
+  for (const Shape shape : {Shape{2, 2}, {3, 3}, {21, 2}, {8, 7}, {12, 10}, {2 * limits.lanes, 5}}) {
     const std::vector<Matrix> matrices{draw("random", precision(), shape.rows, shape.columns, 0),
                                        draw("zero_rows", precision(), shape.rows, shape.columns, 0),
                                        draw("falling_columns", precision(), shape.rows, shape.columns, 0)};

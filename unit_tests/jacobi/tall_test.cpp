@@ -43,6 +43,23 @@ TEST_P(Tall, MeetsTheContractForEveryJobWithTheBatchInTurns) {
   }
 }
 
+TEST_P(Tall, MeetsTheContractOnInterleavedArraysThatGoThroughCopies) {
+  using enum Layout;
+  if (!runner().large_routes) GTEST_SKIP() << "so few matrices take no copies here";
+  for (const Shape shape : {Shape{67, 7}, {3, 70}}) {
+    const std::vector<Matrix> matrices = random_batch(shape, 5);
+    const auto references = references_of(matrices);
+    for (const SvdVectors job : {None, Thin, All}) {
+      Call call = reducing(matrices, {job, job});
+      for (const auto [input, vectors] :
+           {std::array{Interleaved, Interleaved}, {Interleaved, RowMajor}, {Padded, Interleaved}}) {
+        call.layouts = {input, vectors, Interleaved, vectors};
+        expect_contract(references, call);
+      }
+    }
+  }
+}
+
 TEST_P(Tall, MeetsTheContractOnThePlansOwnRoute) {
   if (runner().emulated || runner().large_routes) GTEST_SKIP() << "too slow, or another route";
   for (const auto [rows, columns] : {Shape{256, 32}, {32, 1023}, {5000, 17}, {700, 64}})

@@ -18,7 +18,7 @@ void for_routines(const DeviceLimits& limits, int rows, int columns, const Check
     for (const QrRoutine routine :
          {QrRoutine::Factor, QrRoutine::Form, QrRoutine::Apply, QrRoutine::Orthonormalize}) {
       const bool thin = routine == QrRoutine::Form || routine == QrRoutine::Orthonormalize;
-      const QrShape shape{routine, 100, rows, columns, thin ? std::min(rows, columns) : columns};
+      const QrShape shape{routine, 100, rows, columns, thin ? std::min(rows, columns) : columns, true};
       SCOPED_TRACE(::testing::Message()
                    << rows << " x " << columns << ", routine " << static_cast<int>(routine) << ", scalar "
                    << static_cast<int>(precision));
@@ -73,6 +73,18 @@ TEST(QrSchedule, KeepsTheWorkspaceUnderItsCapButGrantsOneMatrix) {
   EXPECT_EQ(one.matrices, 1);
   EXPECT_EQ(ten.matrices, 10);
   EXPECT_LE(ten.workspace_bytes, 10 * one.workspace_bytes);
+}
+
+TEST(QrSchedule, TakesRoomForCopiesOnlyIfTheBatchMayBeInterleavedAndWithinTheCap) {
+  const auto bytes = [](bool interleaved, std::size_t cap) {
+    return schedule_qr(default_planner(kind_of<float>, nvidia_limits),
+                       {QrRoutine::Factor, 100000, 256, 32, 32, interleaved}, cap)
+        .workspace_bytes;
+  };
+  EXPECT_EQ(bytes(false, SIZE_MAX), 0U);
+  EXPECT_EQ(bytes(true, SIZE_MAX), 1U << 28U);
+  EXPECT_EQ(bytes(true, 1U << 24U), 1U << 24U);
+  EXPECT_EQ(bytes(true, 0), 0U);
 }
 
 }  // namespace

@@ -23,9 +23,10 @@ struct Shape {
   int columns;
 };
 
-/// The seed is fixed, unless the tests are shuffled.
-inline Picker seeded_picker() {
-  return Picker(GTEST_FLAG_GET(shuffle) ? ::testing::UnitTest::GetInstance()->random_seed() : 0);
+/// The seed is fixed, unless the tests are shuffled. Each `stream` below 4 has its own draws.
+inline Picker seeded_picker(int stream = 0) {
+  return Picker(stream +
+                (GTEST_FLAG_GET(shuffle) ? 4 * ::testing::UnitTest::GetInstance()->random_seed() : 0));
 }
 
 ::testing::AssertionResult within_contract(const Errors& errors, int rows, int columns);

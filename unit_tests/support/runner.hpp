@@ -26,8 +26,12 @@ struct Call {
 };
 
 /// Limits on the QR kernels under which small matrices take the routes of large ones.
-inline constexpr detail::QrTuning small_tuning{
-    .tallest = 32, .tile_rows = 32, .panel = 7, .least_panel = 3, .widest = 8};
+inline constexpr detail::QrTuning small_tuning{.tallest = 32,
+                                               .tile_rows = 32,
+                                               .panel = 7,
+                                               .least_panel = 3,
+                                               .widest = 8,
+                                               .staging = {.most_direct_side = 8, .most_bytes = 8000}};
 
 struct QrInputs {
   std::vector<Matrix> matrices;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "orthobatch/arguments/views.hpp"
+#include "orthobatch/backend/ieee.hpp"
 #include "orthobatch/core/product.hpp"
 #include "orthobatch/jacobi/dense_jacobi.hpp"
 
@@ -25,6 +26,7 @@ struct Argument : Dense<Value> {
         "must not be const.");
     static_assert(OmittedOrStrided<Given>,
                   "orthobatch: every View must have LayoutLeft, LayoutRight or LayoutStride.");
+    require_subnormals();
     this->data = view.data();
     this->row_stride = static_cast<std::int64_t>(view.stride(0));
     this->rows = static_cast<int>(view.extent(0));
@@ -38,7 +40,9 @@ struct Argument : Dense<Value> {
 
   template <std::size_t M, std::size_t N>
   requires(Rank != 1) ORTHOBATCH_INLINE Argument(Value (&array)[M][N])
-      : Dense<Value>{{reinterpret_cast<Value*>(&array), N, 1}, M, N, true} {}
+      : Dense<Value>{{reinterpret_cast<Value*>(&array), N, 1}, M, N, true} {
+    require_subnormals();
+  }
 
   template <std::size_t N>
   requires(Rank != 2) ORTHOBATCH_INLINE Argument(Value (&array)[N])

@@ -57,6 +57,12 @@ class StrideSum {
   std::int64_t reach_ = 0;
 };
 
+std::int64_t span_bytes(const Array& array) {
+  std::int64_t span = 1;
+  for (int axis = 0; axis < 3; ++axis) span += array.strides[axis] * (array.extents[axis] - 1);
+  return span * static_cast<std::int64_t>(array.element_bytes);
+}
+
 }  // namespace
 
 bool overlap(const Array& first, const Array& second) {
@@ -66,6 +72,7 @@ bool overlap(const Array& first, const Array& second) {
   const auto second_bytes = static_cast<std::int64_t>(second.element_bytes);
   std::int64_t distance =
       reinterpret_cast<std::intptr_t>(second.data) - reinterpret_cast<std::intptr_t>(first.data);
+  if (distance >= span_bytes(first) || -distance >= span_bytes(second)) return false;
   StrideSum sum;
   for (int axis = 0; axis < 3; ++axis) {
     sum.add(first.strides[axis] * first_bytes, first.extents[axis] - 1);

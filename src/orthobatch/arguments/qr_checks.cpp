@@ -34,7 +34,7 @@ QrRequest infer_request(QrRoutine routine, const QrArguments& arguments, Side si
           op};
 }
 
-QrShape check_request(std::string_view routine, const QrRequest& request) {
+QrShape check_request(std::string_view routine, const QrRequest& request, bool interleaved) {
   const auto& [kind, batch, rows, columns, count, side, op] = request;
   require_sizes(routine, batch, rows, columns);
   const std::int64_t thin = std::min(rows, columns);
@@ -49,7 +49,8 @@ QrShape check_request(std::string_view routine, const QrRequest& request) {
   const std::int64_t written = kind == QrRoutine::Factor           ? columns
                                : kind == QrRoutine::Orthonormalize ? thin
                                                                    : count;
-  return {kind, batch, static_cast<int>(rows), static_cast<int>(columns), static_cast<int>(written)};
+  return {kind,       batch, static_cast<int>(rows), static_cast<int>(columns), static_cast<int>(written),
+          interleaved};
 }
 
 void check_arguments(std::string_view routine, const QrRequest& request, const QrArguments& arguments,
@@ -92,8 +93,12 @@ void check_arguments(std::string_view routine, const QrRequest& request, const Q
 EachShape each_shape(const QrShape& shape) {
   constexpr std::array routines{EachRoutine::Qr, EachRoutine::FormQ, EachRoutine::ApplyQ,
                                 EachRoutine::Orthonormalize};
-  return {routines.at(static_cast<std::size_t>(shape.routine)), shape.batch, shape.rows, shape.columns,
-          shape.output_columns};
+  return {.routine = routines.at(static_cast<std::size_t>(shape.routine)),
+          .batch = shape.batch,
+          .rows = shape.rows,
+          .columns = shape.columns,
+          .vectors = shape.output_columns,
+          .binned = true};
 }
 
 EachArguments each_arguments(const QrRequest& request, const QrArguments& arguments, const Array& shapes) {

@@ -34,7 +34,7 @@ void require_in_place_or_apart(std::string_view routine, const Array& input, con
 QrRequest infer_request(QrRoutine routine, const QrArguments& arguments, Side side, Op op);
 
 /// Checks the sizes against the rules and the limits, and returns them as kernels see them.
-QrShape check_request(std::string_view routine, const QrRequest& request);
+QrShape check_request(std::string_view routine, const QrRequest& request, bool interleaved = true);
 
 void check_arguments(std::string_view routine, const QrRequest& request, const QrArguments& arguments,
                      const Array& workspace);
@@ -50,16 +50,16 @@ inline bool vectors_are_rows(Side side, const Array& c) {
 
 template <SupportedScalar Scalar>
 QrArrays<Scalar> canonical_arrays(const QrRequest& request, const QrArguments& arguments) {
-  const bool right = request.side == Side::Right;
   const BatchReference<Scalar> output =
       (request.routine == QrRoutine::Factor ? arguments.input : arguments.output).reference<Scalar>();
-  return {.input = arguments.input.reference<const Scalar>(),
-          .output = vectors_are_rows(request.side, arguments.output) ? output.transposed() : output,
-          .taus = arguments.tau.reference<Scalar>(),
-          .triangle = arguments.r.reference<Scalar>(),
-          .status = arguments.status.reference<Status>(),
-          .adjoint = (request.op == Op::Adjoint) != right,
-          .conjugated = right && ComplexScalar<Scalar>};
+  QrArrays<Scalar> arrays{
+      .input = arguments.input.reference<const Scalar>(),
+      .output = vectors_are_rows(request.side, arguments.output) ? output.transposed() : output,
+      .taus = arguments.tau.reference<Scalar>(),
+      .triangle = arguments.r.reference<Scalar>(),
+      .status = arguments.status.reference<Status>()};
+  arrays.multiply_from(request.side, request.op);
+  return arrays;
 }
 
 }  // namespace orthobatch::detail

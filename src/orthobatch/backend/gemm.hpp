@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <tuple>
 
+#include "orthobatch/backend/used.hpp"
+
 namespace orthobatch::detail {
 
 /// Column-major matrices.
@@ -34,6 +36,12 @@ struct Gemm {
   GemmOperand<Scalar> target;
   bool accumulates;
   std::byte* workspace = nullptr;
+  int each = 1;    ///< The products for each matrix that `used` counts.
+  Used used = {};  ///< A provider may skip the others.
+
+  [[nodiscard]] ORTHOBATCH_INLINE bool needs(std::int64_t index) const {
+    return index < used.of(batch / each) * each;
+  }
 };
 
 /// Chooses among a BLAS's s, d, c and z.

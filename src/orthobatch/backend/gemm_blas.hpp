@@ -26,6 +26,7 @@ void gemm(const Exec& exec, const Gemm<Scalar>& product) {
   const Scalar one = 1;
   const Scalar kept = product.accumulates ? 1 : 0;
   const auto multiply = [=](std::int64_t matrix) {
+    if (!product.needs(matrix)) return;
     const auto at = [matrix](const auto& operand) { return operand.data + matrix * operand.matrix_stride; };
     for_scalar<Scalar>(sgemm_, dgemm_, cgemm_, zgemm_)(
         "N", "N", &product.rows, &product.columns, &product.depth, &one, at(product.left),

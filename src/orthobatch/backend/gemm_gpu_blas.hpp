@@ -94,7 +94,8 @@ class BlasHandle {
   /// Both vendors take the same arguments, in their own types.
   template <class Routine, class Operation, class Own, class Scalar>
   auto call(Routine routine, Operation plain, Own one, const Gemm<Scalar>& product) const {
-    const auto& [batch, rows, columns, depth, left, right, target, accumulates, workspace] = product;
+    const auto& [batch, rows, columns, depth, left, right, target, accumulates, workspace, each, used] =
+        product;
     const Own kept = accumulates ? one : Own{};
     return routine(handle_, plain, plain, rows, columns, depth, &one, reinterpret_cast<const Own*>(left.data),
                    left.pitch, left.matrix_stride, reinterpret_cast<const Own*>(right.data), right.pitch,

@@ -20,6 +20,7 @@ struct GemmTiles {
 
   KOKKOS_FUNCTION void operator()(std::int64_t tile) const {
     const std::int64_t matrix = tile / down / across;
+    if (!product.needs(matrix)) return;
     const auto row = static_cast<int>(tile % down * side);
     const auto column = static_cast<int>(tile / down % across * side);
     const int rows = product.rows - row < side ? product.rows - row : side;

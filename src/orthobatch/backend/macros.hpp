@@ -17,16 +17,6 @@ inline constexpr bool in_device_pass = true;
 #else
 inline constexpr bool in_device_pass = false;
 #endif
-
-/// Whether the compiler may assume that no NaN occurs, or reorder arithmetic. It is a template, so that only
-/// the code that minds is refused.
-template <class>
-#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || \
-    (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
-inline constexpr bool has_fast_math = true;
-#else
-inline constexpr bool has_fast_math = false;
-#endif
 }  // namespace orthobatch::detail
 
 // An array stays in registers only if every function that sees it is inlined and every loop unrolled.

@@ -27,6 +27,14 @@ inline int select_current_device() {
   return device;
 }
 
+inline int device_of(const Kokkos::DefaultExecutionSpace& exec) {
+#ifdef KOKKOS_ENABLE_CUDA
+  return exec.cuda_device();
+#else
+  return exec.hip_device();
+#endif
+}
+
 /// Left to itself, Kokkos would pick a device and make it the caller's current one.
 inline void start_kokkos() {
   Kokkos::initialize(Kokkos::InitializationSettings().set_device_id(select_current_device()));
@@ -43,6 +51,8 @@ inline std::optional<Kokkos::DefaultExecutionSpace> space_on_stream(void* stream
 }
 
 #else
+
+inline int device_of(const Kokkos::DefaultExecutionSpace& /*exec*/) { return 0; }
 
 inline void start_kokkos() { Kokkos::initialize(); }
 

@@ -15,6 +15,7 @@ struct PanelKernel {
 
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* scratch) const {
+    if (team_index >= used.of(max_batch)) return;
     using Fixed = FixedLanes<Team, rung.lanes>;
     const Fixed fixed{team};
     void* vectors = rung.in_scratch ? static_cast<void*>(scratch) : step.vectors[team_index].data;
@@ -24,6 +25,7 @@ struct PanelKernel {
   }
 
   PanelStep<Scalar> step;
+  Used used;
 };
 
 template <SupportedScalar Scalar, int Variant>
@@ -32,12 +34,14 @@ struct TileKernel {
 
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* scratch) const {
+    if (team_index >= used.of(max_batch)) return;
     using Fixed = FixedLanes<Team, rung.side>;
     const Fixed fixed{team};
     TileReduction<Scalar, rung, Fixed>(task, fixed, team_index, scratch).run();
   }
 
   TileTask<Scalar> task;
+  Used used;
 };
 
 template <Form form, SupportedScalar Scalar>
@@ -46,26 +50,30 @@ struct MergeKernel {
 
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* /*scratch*/) const {
+    if (team_index / (task.tree.padded / task.span) >= used.of(max_batch)) return;
     Merge<form, Real, Team>(task, team, team_index).run();
   }
 
   MergeTask<Real> task;
+  Used used;
 };
 
 template <SupportedScalar Scalar, class Launcher>
 struct BidiagonalSink : KernelSink<Scalar, Launcher, BidiagonalArrays<Scalar>> {
   using Base = KernelSink<Scalar, Launcher, BidiagonalArrays<Scalar>>;
   using Base::launcher;
+  using Base::used;
   using Base::operator();
 
   void operator()(const PanelStep<Scalar>& step, const LaunchShape& shape) const {
     if constexpr (Launcher::on_gpu) {
       with_variant<panel_rungs.size()>(step.rung, [&](auto variant) {
         constexpr PanelRung rung = panel_rungs[decltype(variant)::value];
-        launcher.template launch<most_panel_threads, panel_registers>(shape, PanelKernel<Scalar, rung>{step});
+        launcher.template launch<most_panel_threads, panel_registers>(shape,
+                                                                      PanelKernel<Scalar, rung>{step, used});
       });
     } else {
-      launcher.template launch<1, 1>(shape, PanelKernel<Scalar, cpu_panel_rung>{step});
+      launcher.template launch<1, 1>(shape, PanelKernel<Scalar, cpu_panel_rung>{step, used});
     }
   }
 
@@ -74,14 +82,15 @@ struct BidiagonalSink : KernelSink<Scalar, Launcher, BidiagonalArrays<Scalar>> {
       with_variant<tile_rungs_of(kind_of<Scalar>).size()>(step.rung, [&](auto variant) {
         using Kernel = TileKernel<Scalar, decltype(variant)::value>;
         launcher.template launch<Kernel::rung.side * Kernel::rung.side, Kernel::rung.registers>(
-            shape, Kernel{step.task});
+            shape, Kernel{step.task, used});
       });
     }
   }
 
   template <Form form, class Real>
   void operator()(const MergeStep<form, Real>& step, const LaunchShape& shape) const {
-    launcher.template launch<merge_threads, merge_registers>(shape, MergeKernel<form, Scalar>{step.task});
+    launcher.template launch<merge_threads, merge_registers>(shape,
+                                                             MergeKernel<form, Scalar>{step.task, used});
   }
 };
 
@@ -101,7 +110,7 @@ void run_large_svd(const Launcher& launcher, const ChainSchedule& schedule, cons
                    const SvdShape& shape, const SvdArrays<Scalar>& arrays, std::byte* workspace,
                    const SquareSvd<Scalar>& jacobi) {
   for_parts<Scalar>(schedule, shape.batch, workspace,
-                    BidiagonalSink<Scalar, Launcher>{{launcher, schedule.planner.limits}},
+                    BidiagonalSink<Scalar, Launcher>{{launcher, schedule.planner.limits, shape.used}},
                     [&](auto& steps, std::int64_t first) {
                       LargeSvdProgram(steps, first, recipe, shape, arrays, jacobi).run();
                     });

@@ -1,15 +1,15 @@
-// A varying SVD through the kernels of uniform ones. Only the device knows how full the bins are, so each is
-// launched for the whole part, and its idle teams end at once.
+// A varying batch through the kernels of uniform ones. Only the device knows how full the bins are, so each
+// is launched for the whole part, and its idle teams end at once.
 #pragma once
 
 #include "orthobatch/batched/each_task.hpp"
+#include "orthobatch/batched/qr_launch.hpp"
 #include "orthobatch/batched/svd_launch.hpp"
 #include "orthobatch/solve/binned_matrix.hpp"
 
 namespace orthobatch::detail {
 
 struct BinLists {
-  BinShape largest;
   int bins;
   int length;
   int* counts;
@@ -37,10 +37,9 @@ struct SortKernel {
     const std::int64_t place = task.place_of(team, team_index);
     int bin = lists.bins;
     if (place < task.places) {
-      const EachMatrix<EachRoutine::Svd, Scalar> each(task.arrays, task.first + place);
-      bin = find_bin(lists.largest, [&](const BinShape& shape) {
-        return long_side(each.a()) <= shape.rows && each.a().order() <= shape.columns;
-      });
+      Dense<Scalar> a = EachBlocks<Scalar>(routine, task.arrays, task.first + place).a;
+      if (routine == EachRoutine::Svd && a.rows < a.columns) a = a.transposed();
+      for (bin = 0; bin < lists.bins && !shapes[bin].holds(a.rows, a.columns);) ++bin;
     }
     // A GPU's team counts in scratch first, as its threads would queue at the few counts.
     int* counts = OnGpu ? reinterpret_cast<int*>(scratch) : lists.counts;
@@ -59,81 +58,134 @@ struct SortKernel {
   }
 
   EachTask<Scalar> task;
+  EachRoutine routine;
   BinLists lists;
+  BinShape shapes[most_bins];
 };
 
 enum class BinCopy { Gather, Scatter };
 
+/// Without a list, the bin holds the whole part.
 template <SupportedScalar Scalar, bool OnGpu, BinCopy copy>
 struct BinCopyKernel {
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* /*scratch*/) const {
-    const auto crew =
-        crew_team<OnGpu>(task.crews, copy == BinCopy::Gather ? shape.rows : task.arrays.a.rows, 1);
-    for (std::int64_t place = task.place_of(team, team_index); place < *count; place += task.places) {
-      const BinnedMatrix<Scalar> matrix(task.arrays, task.first + list[place],
-                                        {task.workspace + place * task.cells, shape});
+    const auto crew = crew_team<OnGpu>(task.crews, layout.a.rows, 1);
+    const std::int64_t items = used.of(task.end - task.first) * pieces;
+    for (std::int64_t item = task.place_of(team, team_index); item < items; item += task.places) {
+      const std::int64_t place = pieces == 1 ? item : item / pieces;
+      const EachBlocks<Scalar> own(routine, task.arrays,
+                                   task.first + (list != nullptr ? list[place] : place));
+      const BinnedMatrix matrix(own, layout, task.workspace + place * task.cells, crew,
+                                static_cast<int>(item - place * pieces), pieces);
       if constexpr (copy == BinCopy::Gather) {
-        matrix.gather(crew);
+        matrix.gather();
       } else {
-        matrix.scatter(crew);
+        matrix.scatter();
       }
     }
   }
 
   EachTask<Scalar> task;
-  BinShape shape;
-  const int* count;
+  EachRoutine routine;
+  BinLayout layout;
+  Used used;
   const int* list;
+  int pieces;
+};
+
+/// One part of the batch through one bin.
+template <SupportedScalar Scalar, class Exec>
+struct BinRun {
+  void run(const Bin& bin) {
+    const BinLayout layout = bin_layout(shape, bin.shape);
+    task.cells = layout.cells;
+    run_copy<BinCopy::Gather>(layout, bin.shape.rows, bin.shape.columns);
+    std::visit([&](const auto& schedule) { factor(schedule, bin.shape, layout); }, bin.schedule);
+    run_copy<BinCopy::Scatter>(layout, shape.rows, shape.columns);
+  }
+
+  template <BinCopy copy>
+  void run_copy(const BinLayout& layout, std::int64_t rows, int columns) const {
+    const std::int64_t entries =
+        rows * at_least(columns, shape.routine == EachRoutine::ApplyQ ? shape.vectors : 0);
+    EachTask<Scalar> own = task;
+    own.crews = make_crews(limits, entries / binned_entries_to_a_thread);
+    const int resident =
+        at_least(is_gpu<Exec> ? limits.concurrency / 2 / own.crews.threads : limits.concurrency, 1);
+    const auto pieces = static_cast<int>(
+        is_gpu<Exec> ? std::clamp<std::int64_t>(entries / binned_entries_to_a_team, 1, resident) : 1);
+    own.places = round_up(at_most(matrices() * pieces, resident), own.crews.count);
+    launch_crews<bin_registers>(
+        exec, BinCopyKernel<Scalar, is_gpu<Exec>, copy>{own, shape.routine, layout, used, list, pieces});
+  }
+
+  void factor(const SvdSchedule& schedule, const BinShape& bin, const BinLayout& layout) const {
+    SvdShape uniform = binned_svd(shape, bin, matrices());
+    uniform.used = used;
+    launch_svd<Scalar>(exec, schedule, uniform,
+                       {each<Scalar>(layout.a), each<Scalar>(layout.first, shape.with_vectors),
+                        each<RealOf<Scalar>>(layout.values), each<Scalar>(layout.second, shape.with_vectors),
+                        each<Status>(layout.status, task.arrays.status.wanted())},
+                       task.options.svd, workspace);
+  }
+
+  void factor(const ChainSchedule& schedule, const BinShape& bin, const BinLayout& layout) const {
+    const EachArrays<Scalar>& given = task.arrays;
+    const bool has_r = shape.routine == EachRoutine::Orthonormalize;
+    QrShape uniform = binned_qr(shape, bin, matrices());
+    uniform.used = used;
+    QrArrays<Scalar> arrays{each<Scalar>(layout.a),
+                            shape.routine == EachRoutine::Qr ? each<Scalar>(layout.a)
+                                                             : each<Scalar>(layout.first, given.first.given),
+                            each<Scalar>(layout.second, !has_r),
+                            each<Scalar>(layout.second, has_r && given.second.given),
+                            each<Status>(layout.status, given.status.wanted())};
+    arrays.multiply_from(task.options.side, task.options.op);
+    launch_qr<Scalar>(exec, schedule, uniform, arrays, workspace);
+  }
+
+  [[nodiscard]] std::int64_t matrices() const { return task.end - task.first; }
+
+  template <class Value>
+  [[nodiscard]] BatchReference<Value> each(const BinArray& array, bool wanted = true) const {
+    return wanted ? task.in_each_place(array_in<Value>(task.workspace, array)) : BatchReference<Value>{};
+  }
+
+  const Exec& exec;
+  const DeviceLimits& limits;
+  const EachShape& shape;
+  EachTask<Scalar> task;
+  std::byte* workspace;
+  Used used = {};
+  const int* list = nullptr;
 };
 
 template <SupportedScalar Scalar, class Exec>
-void run_bin(const Exec& exec, const BinSchedule& schedule, const BinLists& lists, int bin,
-             EachTask<Scalar> task, std::byte* workspace) {
-  SvdShape shape = schedule.bins[bin].first;
-  shape.batch = task.end - task.first;
-  shape.used = lists.counts + bin;
-  const BinShape sides{shape.rows, shape.columns};
-  task.cells = bin_cells(sides);
-  const auto run_copy = [&]<BinCopy copy>(std::uint64_t entries) {
-    task.crews = make_crews(schedule.limits, entries / binned_entries_to_a_thread);
-    const int resident = at_least(schedule.limits.concurrency / 2 / task.crews.threads, 1);
-    task.places = round_up(at_most(shape.batch, is_gpu<Exec> ? resident : schedule.limits.concurrency),
-                           task.crews.count);
-    launch_crews<bin_registers>(
-        exec, BinCopyKernel<Scalar, is_gpu<Exec>, copy>{task, sides, shape.used, lists.list(bin)});
-  };
-  run_copy.template operator()<BinCopy::Gather>(std::uint64_t{1} * shape.rows * shape.columns);
-  const BinPlace<Scalar> place(task.workspace, sides);
-  SvdArrays<Scalar> arrays{.input = task.in_each_place(place.input),
-                           .values = task.in_each_place(place.values)};
-  if (shape.with_right) {
-    arrays.left = task.in_each_place(place.left);
-    arrays.right = task.in_each_place(place.right);
-  }
-  if (task.arrays.status.wanted()) arrays.status = task.in_each_place(Dense<Status>{{place.status}});
-  launch_svd<Scalar>(exec, schedule.bins[bin].second, shape, arrays, task.options.svd, workspace);
-  run_copy.template operator()<BinCopy::Scatter>(std::uint64_t{1} * task.arrays.a.rows *
-                                                 task.arrays.a.columns);
-}
-
-template <SupportedScalar Scalar, class Exec>
-void run_bins(const Exec& exec, const BinSchedule& schedule, std::int64_t batch, EachTask<Scalar> task,
+void run_bins(const Exec& exec, const BinSchedule& schedule, const EachShape& shape, EachTask<Scalar> task,
               std::byte* workspace) {
-  static const std::string label = "orthobatch::bins";
-  const BinLists lists{schedule.largest, static_cast<int>(schedule.bins.size()), schedule.matrices,
+  const BinLists lists{static_cast<int>(schedule.bins.size()), schedule.matrices,
                        reinterpret_cast<int*>(workspace + schedule.counts),
                        reinterpret_cast<int*>(workspace + schedule.lists)};
   task.workspace = reinterpret_cast<Scalar*>(workspace + schedule.cells);
   task.crews = make_crews(schedule.limits, 1, 0, each_threads);
   task.crews.scratch_bytes = lists.bins * sizeof(int);
-  for (task.first = 0; task.first < batch; task.first = task.end) {
-    task.places = at_most(batch - task.first, schedule.matrices);
+  for (task.first = 0; task.first < shape.batch; task.first = task.end) {
+    task.places = at_most(shape.batch - task.first, schedule.matrices);
     task.end = task.first + task.places;
-    launch_teams<each_threads, bin_registers>(label, exec, task.crews.launch(1),
+    if (lists.bins == 1 && schedule.largest_order == at_most(shape.rows, shape.columns)) {
+      BinRun<Scalar, Exec>{exec, schedule.limits, shape, task, workspace}.run(schedule.bins.front());
+      continue;
+    }
+    launch_teams<each_threads, bin_registers>(each_label, exec, task.crews.launch(1),
                                               ClearBinsKernel<Scalar>{lists});
-    launch_crews<bin_registers>(exec, SortKernel<Scalar, is_gpu<Exec>>{task, lists});
-    for (int bin = 0; bin < lists.bins; ++bin) run_bin(exec, schedule, lists, bin, task, workspace);
+    SortKernel<Scalar, is_gpu<Exec>> sort{task, shape.routine, lists};
+    std::ranges::transform(schedule.bins, sort.shapes, &Bin::shape);
+    launch_crews<bin_registers>(exec, sort);
+    for (int bin = 0; bin < lists.bins; ++bin)
+      BinRun<Scalar, Exec>{exec,      schedule.limits,      shape,          task,
+                           workspace, {lists.counts + bin}, lists.list(bin)}
+          .run(schedule.bins[bin]);
   }
 }
 

@@ -28,7 +28,7 @@ struct BlockedPart {
   std::int64_t first_matrix;
 
   [[nodiscard]] ORTHOBATCH_INLINE bool uses(int matrix) const {
-    return matrix < used_part(problem.shape.batch, problem.shape.used);
+    return first_matrix + matrix < problem.shape.used.of(problem.shape.batch);
   }
   [[nodiscard]] ORTHOBATCH_INLINE ByteMemory memory(int matrix) const {
     return {workspace + matrix * layout.bytes};

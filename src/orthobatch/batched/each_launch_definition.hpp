@@ -39,7 +39,10 @@ void prepare_each(const Exec& exec, const EachSchedule& schedule) {
   if (schedule.qr) prepare_qr<Scalar>(exec);
   if (schedule.svd) prepare_svd<Scalar>(exec, *schedule.svd);
   if (!schedule.bins) return;
-  for (const auto& bin : schedule.bins->bins) prepare_svd<Scalar>(exec, bin.second);
+  for (const Bin& bin : schedule.bins->bins) {
+    const auto* const svd = std::get_if<SvdSchedule>(&bin.schedule);
+    svd != nullptr ? prepare_svd<Scalar>(exec, *svd) : prepare_qr<Scalar>(exec);
+  }
 }
 
 template <SupportedScalar Scalar, class Exec>
@@ -58,8 +61,8 @@ void launch_each(const Exec& exec, const EachSchedule& schedule, const EachShape
   }
   int binned_order = -1;
   if (schedule.bins && !uniform) {
-    run_bins(exec, *schedule.bins, shape.batch, task, workspace);
-    binned_order = schedule.bins->largest.columns;
+    run_bins(exec, *schedule.bins, shape, task, workspace);
+    binned_order = schedule.bins->largest_order;
     if (binned_order == at_most(shape.rows, shape.columns)) return;
   }
   if (schedule.route != SolveRoute::OnChip)

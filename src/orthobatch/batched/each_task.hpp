@@ -49,10 +49,11 @@ ORTHOBATCH_INLINE auto crew_team([[maybe_unused]] const Crews& crews, [[maybe_un
   }
 }
 
+inline const std::string each_label = "orthobatch::each";
+
 template <int Registers, int Threads = each_threads, class Exec, class Kernel>
 void launch_crews(const Exec& exec, const Kernel& kernel) {
-  static const std::string label = "orthobatch::each";
-  launch_teams<Threads, Registers>(label, exec, kernel.task.crews.launch(kernel.task.places), kernel);
+  launch_teams<Threads, Registers>(each_label, exec, kernel.task.crews.launch(kernel.task.places), kernel);
 }
 
 }  // namespace orthobatch::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "orthobatch/core/copy.hpp"
 #include "orthobatch/plan/qr_tuning.hpp"
 #include "orthobatch/plan/steps.hpp"
 
@@ -10,12 +11,12 @@ template <Chore Work, class File>
 struct ChoreKernel {
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* /*scratch*/) const {
-    do_chore(team, chore, used_part(batch, used), team_index, teams);
+    do_chore(team, chore, used.of(batch), team_index, teams);
   }
 
   Work chore;
   std::int64_t batch;
-  const int* used;
+  Used used;
   int teams;
 };
 
@@ -29,7 +30,7 @@ template <SupportedScalar Scalar, class Launcher, class File = QrArrays<Scalar>>
 struct KernelSink {
   Launcher launcher;
   DeviceLimits limits;
-  const int* used = nullptr;  ///< For `used_part`.
+  Used used = {};
 
   void operator()(Pass<Scalar> pass, const PassSchedule& schedule) const {
     pass.shape.used = used;
@@ -37,13 +38,15 @@ struct KernelSink {
   }
 
   template <class Value>
-  void operator()(const Gemm<Value>& product) const {
+  void operator()(Gemm<Value> product) const {
+    product.used = used;
     launcher.multiply(product);
   }
 
   template <Chore Work>
   void operator()(const Work& chore, std::int64_t batch) const {
     const std::int64_t items = batch * chore.items();
+    if (items == 0) return;
     const bool crowded = Work::crew == Crew::Warp || items * chore_threads > limits.concurrency;
     const int groups =
         Launcher::on_gpu ? (crowded ? crowded_chore_threads : chore_threads) / limits.lanes : 1;
@@ -51,6 +54,13 @@ struct KernelSink {
         static_cast<int>(at_most(divide_up(items, Work::crew == Crew::Warp ? groups : 1), 1 << 30));
     launcher.template launch<chore_threads, chore_registers>(
         {teams, groups, limits.lanes, 0}, ChoreKernel<Work, File>{chore, batch, used, teams});
+  }
+
+  /// Writes zeros where the target is larger.
+  template <SupportedScalar Target, SupportedScalar Source>
+  void copy(const Operand<const Source>& source, const Operand<Target>& target, std::int64_t batch) const {
+    const CopyBatch<Target, Source> chore(source, target, batch, limits.lanes);
+    (*this)(chore, chore.layers());
   }
 };
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "orthobatch/batched/each_task.hpp"
+#include "orthobatch/batched/kernel_sink.hpp"
 #include "orthobatch/batched/qr_launch.hpp"
 
 namespace orthobatch::detail {
@@ -14,21 +15,6 @@ ORTHOBATCH_INLINE Dense<Scalar> projected_in(Scalar* cells, const EachArrays<Sca
   const std::size_t before = plain_cells(arrays.a.rows, arrays.a.columns);
   return {{cells + before, 1, arrays.second.rows | 1}, arrays.second.rows, arrays.second.columns, true};
 }
-
-template <SupportedScalar Scalar>
-struct CopyRightHandSides {
-  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t index) const {
-    const std::int64_t column = index / b.rows;
-    const std::int64_t place = column / b.columns;
-    const auto i = static_cast<int>(index - column * b.rows);
-    const auto j = static_cast<int>(column - place * b.columns);
-    target[place](i, j) = b.data[first + place](i, j);
-  }
-
-  Slots<Scalar> b;
-  BatchReference<Scalar> target;
-  std::int64_t first;
-};
 
 template <SupportedScalar Scalar, bool Factored>
 struct PlainKernel {
@@ -87,7 +73,7 @@ void run_plain_on_factors(const Exec& exec, const ChainSchedule& schedule, const
   const QrShape product = product_shape(shape, task.places);
   const PackedFactors<Scalar> factors(work, product.rows, product.columns);
   const bool wide = shape.rows < shape.columns;
-  const bool expands = wide || !shape.has_b;
+  const bool expands = solves_by_expanding(shape.rows, shape.columns, shape.has_b);
   const BatchReference<Scalar> x = task.arrays.first.data.from(task.first);
   const BatchReference<Scalar> vectors =
       expands ? (wide ? x : x.transposed()) : task.in_each_place(projected_in(task.workspace, task.arrays));
@@ -95,10 +81,10 @@ void run_plain_on_factors(const Exec& exec, const ChainSchedule& schedule, const
   if (expands) {
     launch_crews<plain_registers, plain_threads>(exec, kernel);
   } else {
-    Kokkos::parallel_for("orthobatch::each",
-                         Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>(
-                             exec, 0, task.places * shape.rows * shape.vectors),
-                         CopyRightHandSides<Scalar>{task.arrays.second, vectors, task.first});
+    const KernelSink<Scalar, Launcher<Exec>, EachArrays<Scalar>> sink{{each_label, exec},
+                                                                      schedule.planner.limits};
+    sink.template copy<Scalar, Scalar>({task.arrays.second.data.from(task.first), shape.rows, shape.vectors},
+                                       {vectors, shape.rows, shape.vectors}, task.places);
   }
   launch_qr<Scalar>(exec, schedule, product,
                     {.input = task.in_each_place(factors.packed),
@@ -117,7 +103,7 @@ void run_plain(const Exec& exec, const EachSchedule& schedule, const Crews& crew
   task.places = task.end - task.first;
   if (schedule.svd) return launch_crews<each_registers>(exec, PlainPolarKernel<Scalar>{task});
   if (schedule.apply_q) return run_plain_on_factors(exec, *schedule.apply_q, shape, task, workspace);
-  task.cells = crews.scratch_bytes / crews.count / sizeof(Scalar);
+  task.cells = plain_cells_on_chip(shape.rows, shape.columns);
   launch_crews<plain_registers, plain_threads>(exec, PlainKernel<Scalar, false>{task});
 }
 

@@ -71,7 +71,7 @@ template <SupportedScalar Scalar, class Launcher>
 void run_qr(const Launcher& launcher, const ChainSchedule& schedule, const QrShape& shape,
             const QrArrays<Scalar>& arrays, std::byte* workspace) {
   for_parts<Scalar>(schedule, shape.batch, workspace,
-                    KernelSink<Scalar, Launcher>{launcher, schedule.planner.limits},
+                    KernelSink<Scalar, Launcher>{launcher, schedule.planner.limits, shape.used},
                     [&](auto& steps, std::int64_t first) { emit_qr(steps, first, shape, arrays); });
 }
 

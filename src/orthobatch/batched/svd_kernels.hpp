@@ -26,7 +26,7 @@ struct RegisterKernel {
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* scratch) const {
     const SvdShape& shape = task.problem.shape;
-    if (std::int64_t{team_index} * task.layout.tile.matrices >= used_part(shape.batch, shape.used)) return;
+    if (std::int64_t{team_index} * task.layout.tile.matrices >= shape.used.of(shape.batch)) return;
     using Lanes = FixedLanes<Team, rung.lanes>;
     const Lanes lanes{team};
     const RegisterSeat<Lanes> seat{{lanes, scratch, has_ring ? task.layout.groups : 1, is_split},
@@ -47,7 +47,7 @@ struct PackedKernel {
   KOKKOS_INLINE_FUNCTION void operator()(const SoloTeam& team, int team_index, std::byte* /*scratch*/) const {
     using Real = Pack<RealOf<Scalar>>;
     const std::int64_t first_matrix = std::int64_t{team_index} * RealTraits<Real>::width;
-    if (first_matrix >= used_part(problem.shape.batch, problem.shape.used)) return;
+    if (first_matrix >= problem.shape.used.of(problem.shape.batch)) return;
     with_stack_memory(layout.bytes, [&](std::byte* memory) {
       MemoryJacobi<Scalar, Real, block, SoloTeam>(problem, layout, team, {memory}, first_matrix).run();
     });
@@ -68,7 +68,8 @@ struct TeamKernel {
   template <LaneTeam Team>
   ORTHOBATCH_INLINE void operator()(const Team& team, int team_index, std::byte* /*scratch*/) const {
     std::byte* memory = workspace + team_index * layout.bytes;
-    for (std::int64_t matrix = team_index; matrix < problem.shape.batch; matrix += teams) {
+    for (std::int64_t matrix = team_index; matrix < problem.shape.used.of(problem.shape.batch);
+         matrix += teams) {
       MemoryJacobi<Scalar, RealOf<Scalar>, team_block, Team>(problem, layout, team, {memory}, matrix).run();
     }
   }

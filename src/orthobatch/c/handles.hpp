@@ -3,9 +3,9 @@
 
 #include <Kokkos_Core.hpp>
 #include <optional>
-#include <string>
 
 #include "orthobatch/orthobatch.h"
+#include "orthobatch/workspace.hpp"
 
 namespace orthobatch::detail {
 
@@ -24,18 +24,14 @@ class Queue {
     if (plan.workspace_bytes() > workspace_.size()) {
       exec_.fence();
       workspace_ = {};
-      workspace_ =
-          Bytes(Kokkos::view_alloc(exec_, Kokkos::WithoutInitializing, std::string("orthobatch::workspace")),
-                plan.workspace_bytes());
+      workspace_ = allocate_workspace(exec_, plan.workspace_bytes());
     }
     if (plan.workspace_bytes() > 0) plan.borrow_workspace(workspace_);
   }
 
  private:
-  using Bytes = Kokkos::View<char*, typename Exec::memory_space>;
-
   Exec exec_;
-  Bytes workspace_;
+  Bytes<Exec> workspace_;
 };
 
 /// Throws unless the handle exists and Kokkos runs.

@@ -86,7 +86,12 @@ int orthobatch_svd(orthobatch_handle handle, int scalar, int method, int job_u, 
                    int64_t m, int64_t n, const void* a, int64_t lda, int64_t stride_a, void* u, int64_t ldu,
                    int64_t stride_u, void* s, int64_t stride_s, void* vh, int64_t ldvh, int64_t stride_vh,
                    int* status) {
-  const SvdRequest request{batch, m, n, SvdVectors{job_u}, SvdVectors{job_vh}, {.method = SvdMethod{method}}};
+  const SvdRequest request{batch,
+                           m,
+                           n,
+                           SvdVectors{job_u},
+                           SvdVectors{job_vh},
+                           {.method = SvdMethod{method}, .interleaved = false}};
   const int64_t thin = std::min(m, n);
   const int64_t u_columns = request.left == SvdVectors::All ? m : thin;
   const int64_t vh_rows = request.right == SvdVectors::All ? n : thin;
@@ -110,7 +115,8 @@ int orthobatch_qr(orthobatch_handle handle, int scalar, int64_t batch, int64_t m
                   int64_t lda, int64_t stride_a, void* tau, int64_t stride_tau, int* status) {
   const QrRequest request{QrRoutine::Factor, batch, m, n};
   return run("qr", handle, scalar, batch, [&]<class Scalar, class Exec>(const Call<Scalar, Exec>& call) {
-    const auto plan = call.template plan<PlannedQr<QrRoutine::Factor, Scalar, Exec>>(request, QrOptions{});
+    const auto plan = call.template plan<PlannedQr<QrRoutine::Factor, Scalar, Exec>>(
+        request, QrOptions{.interleaved = false});
     const auto matrices = call.matrices("a", call.typed(a), m, n, lda, stride_a);
     const auto taus = call.vectors("tau", call.typed(tau), std::min(m, n), stride_tau);
     call.template with_optional<Status>("status", status, [&](const auto& statuses) {
@@ -124,7 +130,8 @@ int orthobatch_form_q(orthobatch_handle handle, int scalar, int64_t batch, int64
                       int64_t stride_tau, void* q, int64_t ldq, int64_t stride_q) {
   const QrRequest request{QrRoutine::Form, batch, m, n, columns};
   return run("form_q", handle, scalar, batch, [&]<class Scalar, class Exec>(const Call<Scalar, Exec>& call) {
-    const auto plan = call.template plan<PlannedQr<QrRoutine::Form, Scalar, Exec>>(request, QrOptions{});
+    const auto plan = call.template plan<PlannedQr<QrRoutine::Form, Scalar, Exec>>(
+        request, QrOptions{.interleaved = false});
     plan.enqueue(call.exec, call.matrices("qr", call.typed(qr), m, n, ldqr, stride_qr),
                  call.matrices("q", call.typed(q), m, columns, ldq, stride_q),
                  call.vectors("tau", call.typed(tau), std::min(m, n), stride_tau), none, none);
@@ -137,7 +144,8 @@ int orthobatch_apply_q(orthobatch_handle handle, int scalar, int side, int op, i
   const QrRequest request{QrRoutine::Apply, batch, m, n, vectors, Side{side}, Op{op}};
   const bool left = request.side == Side::Left;
   return run("apply_q", handle, scalar, batch, [&]<class Scalar, class Exec>(const Call<Scalar, Exec>& call) {
-    const auto plan = call.template plan<PlannedQr<QrRoutine::Apply, Scalar, Exec>>(request, QrOptions{});
+    const auto plan = call.template plan<PlannedQr<QrRoutine::Apply, Scalar, Exec>>(
+        request, QrOptions{.interleaved = false});
     plan.enqueue(call.exec, call.matrices("qr", call.typed(qr), m, n, ldqr, stride_qr),
                  call.matrices("c", call.typed(c), left ? m : vectors, left ? vectors : m, ldc, stride_c),
                  call.vectors("tau", call.typed(tau), std::min(m, n), stride_tau), none, none);

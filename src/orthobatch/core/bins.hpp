@@ -1,34 +1,61 @@
 // A varying batch takes the kernels of uniform ones: its matrices are sorted into bins, and padded with zeros
-// to their bin's shape.
+// to their bin's shape. That changes neither the reflectors nor the singular values.
 #pragma once
 
+#include "orthobatch/core/each_problem.hpp"
 #include "orthobatch/core/integers.hpp"
 
 namespace orthobatch::detail {
 
-/// With rows >= columns.
+/// An SVD's has rows >= columns, and takes a wide matrix as its transpose.
 struct BinShape {
+  int rows = 0;
+  int columns = 0;
+  int least_order = 0;  ///< Smaller matrices are promised an accuracy that this bin's method lacks.
+
+  [[nodiscard]] ORTHOBATCH_INLINE bool holds(int m, int n) const {
+    return m <= rows && n <= columns && at_most(m, n) >= least_order;
+  }
+};
+
+/// Where one array lies in a matrix's share of the workspace. It is column-major without gaps.
+struct BinArray {
+  std::size_t offset = 0;
   int rows = 0;
   int columns = 0;
 };
 
-/// Calls `visit(bin)` for the bins up to `largest` until it returns true, and returns that bin's index or
-/// else their number. The columns go 4, 8, 12, 16, 24, 32, 48, or in twos in small slots, and for each the
-/// rows triple. More bins would pad less, but each costs three launches.
-template <class Visit>
-ORTHOBATCH_INLINE constexpr int find_bin(const BinShape& largest, const Visit& visit) {
-  int index = 0;
-  const int unit = largest.columns <= 8 ? 2 : 4;
-  for (int side = unit;; side += side < 16 ? unit : side % 3 == 0 ? side / 3 : side / 2) {
-    const int columns = at_most(side, largest.columns);
-    for (int rows = columns;; rows *= 3, ++index) {
-      const bool last = rows + rows / 4 >= largest.rows;
-      if (visit(BinShape{last ? largest.rows : rows, columns})) return index;
-      if (last) break;
-    }
-    ++index;
-    if (columns == largest.columns) return index;
+/// The arrays in the roles of `EachRoutine`, with V in place of Vh. Q is written over A.
+struct BinLayout {
+  BinArray a;
+  BinArray first;
+  BinArray second;
+  BinArray values;
+  BinArray status;
+  std::size_t cells = 0;
+};
+
+inline BinLayout bin_layout(const EachShape& shape, const BinShape& bin) {
+  using enum EachRoutine;
+  const int order = at_most(bin.rows, bin.columns);
+  ByteCursor cursor(4);  // Of scalars, which keeps each array aligned to 16 bytes.
+  const auto take = [&](int rows, int columns) {
+    return BinArray{cursor.take(std::size_t{1} * rows * columns), rows, columns};
+  };
+  BinLayout layout{.status = take(1, 1)};
+  layout.a = take(bin.rows, shape.routine == FormQ || shape.routine == ApplyQ ? order : bin.columns);
+  if (shape.routine == Svd) {
+    take(order, 2);  // With A's cells, the work of a completion.
+    layout.first = take(bin.rows, shape.with_vectors ? order : 0);
+    layout.second = take(order, shape.with_vectors ? order : 0);
+    layout.values = take(order, 1);
+  } else {
+    layout.first =
+        shape.routine == ApplyQ ? take(bin.rows, shape.vectors) : BinArray{layout.a.offset, bin.rows, order};
+    layout.second = take(order, shape.routine == Orthonormalize ? bin.columns : 1);
   }
+  layout.cells = cursor.end();
+  return layout;
 }
 
 }  // namespace orthobatch::detail

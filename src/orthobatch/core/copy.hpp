@@ -8,8 +8,8 @@
 namespace orthobatch::detail {
 
 /// Copies a batch between any two layouts, with zeros where the target is larger. A warp takes a patch that
-/// lies along the smallest stride of both, so it uses whole memory transactions. The batch counts as one
-/// matrix.
+/// lies along the smallest stride of both, so it uses whole memory transactions. Its `layers()` stand
+/// for the matrices, which they are if both layouts keep matrices apart.
 template <SupportedScalar Target, SupportedScalar Source>
 class CopyBatch {
   static constexpr int run = 8;
@@ -44,14 +44,14 @@ class CopyBatch {
     across_ = divide_up(axes[1].extent, width_);
   }
 
-  [[nodiscard]] ORTHOBATCH_INLINE std::int64_t items() const { return along_ * across_ * axes_[2].extent; }
+  [[nodiscard]] ORTHOBATCH_INLINE std::int64_t items() const { return along_ * across_; }
+  [[nodiscard]] std::int64_t layers() const { return axes_[2].extent; }
 
   template <LaneTeam Team>
-  ORTHOBATCH_INLINE void operator()(const Team& team, std::int64_t /*matrix*/, std::int64_t item) const {
+  ORTHOBATCH_INLINE void operator()(const Team& team, std::int64_t outer, std::int64_t item) const {
     const std::int64_t band = quotient(item, along_);
-    const std::int64_t outer = quotient(band, across_);
     const int spacing = width_ / run;
-    const std::int64_t middle = (band - outer * across_) * width_ + team.lane() / lanes_along_;
+    const std::int64_t middle = band * width_ + team.lane() / lanes_along_;
     const std::int64_t first = (item - band * along_) * length_;
     const auto room = static_cast<int>(axes_[1].extent - middle);
     for (std::int64_t inner = first + team.lane() % lanes_along_;

@@ -27,9 +27,13 @@ struct EachShape {
   std::int64_t batch = 0;
   int rows = 0;
   int columns = 0;
-  int vectors = 0;      ///< In B or C. For `Svd`, it is 1 if any singular vectors are wanted.
+  int vectors = 0;      ///< In B or C.
   bool has_b = false;   ///< For `Lstsq`.
-  bool binned = false;  ///< For `Svd`: whether a varying batch may be sorted into bins.
+  bool binned = false;  ///< Whether a varying batch may be sorted into bins.
+
+  // For `Svd`.
+  bool with_vectors = false;
+  SvdMethod method = SvdMethod::Auto;
 };
 
 /// Each routine reads its own.

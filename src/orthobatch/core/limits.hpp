@@ -15,4 +15,7 @@ inline constexpr std::int64_t max_reduced_side = std::int64_t{1} << 28U;
 
 inline constexpr std::size_t default_max_workspace_bytes = std::size_t{1} << 31U;
 
+/// The largest workspace that a GPU keeps from one one-shot call for the next.
+inline constexpr std::size_t max_kept_workspace_bytes = std::size_t{1} << 27U;
+
 }  // namespace orthobatch

@@ -32,6 +32,13 @@ struct Operand {
     return data.from(matrix, index * tile_rows, first_column)[0];
   }
 
+  /// The batch from this matrix on.
+  [[nodiscard]] Operand from(std::int64_t matrix) const {
+    Operand rest = *this;
+    rest.data = data.from(matrix);
+    return rest;
+  }
+
   /// A block, as one tile.
   [[nodiscard]] ORTHOBATCH_INLINE Operand block(int row, int column, int height, int width) const {
     return {data.from(0, row, column), height, width};

@@ -4,7 +4,7 @@
 #include <concepts>
 #include <cstdint>
 
-#include "orthobatch/backend/macros.hpp"
+#include "orthobatch/backend/used.hpp"
 
 namespace orthobatch::detail {
 
@@ -47,10 +47,5 @@ struct BatchReference {
     return {data, matrix_stride, row_stride, column_stride};
   }
 };
-
-/// The matrices to work on: the whole batch, or as many as an earlier kernel has counted in `used`.
-ORTHOBATCH_INLINE std::int64_t used_part(std::int64_t batch, const int* used) {
-  return used != nullptr && *used < batch ? *used : batch;
-}
 
 }  // namespace orthobatch::detail

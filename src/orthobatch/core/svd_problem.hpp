@@ -32,6 +32,9 @@ struct SvdOptions {
   /// A batch whose workspace would be larger is worked through in parts. One matrix's is always granted.
   std::size_t max_workspace_bytes = default_max_workspace_bytes;
   bool varying = false;  ///< Lets a plan take `varying` batches.
+  /// A GPU copies large interleaved matrices into the workspace. A plan that never gets any can save the
+  /// room.
+  bool interleaved = true;
 };
 
 namespace detail {
@@ -43,16 +46,18 @@ struct SvdShape {
   int columns = 0;
   int left_columns = 0;  ///< 0, `columns` or `rows`.
   bool with_right = false;
-  /// For `used_part`. Only the Jacobi routes with k <= 64 and the blocked one read it, on a batch in one
-  /// part.
-  const int* used = nullptr;
+  bool interleaved = false;  ///< Whether the batch may be.
+  Used used = {};
 };
 
-/// The shape of the SVD of the R factors of a part of the batch.
-inline SvdShape reduced_shape(const SvdShape& shape, std::int64_t batch) {
-  return {
-      batch,     shape.columns, shape.columns, shape.left_columns > 0 ? shape.columns : 0, shape.with_right,
-      shape.used};
+/// The shape of the SVD of the R factors of the part of the batch that starts at `first`.
+inline SvdShape reduced_shape(const SvdShape& shape, std::int64_t batch, std::int64_t first = 0) {
+  return {.batch = batch,
+          .rows = shape.columns,
+          .columns = shape.columns,
+          .left_columns = shape.left_columns > 0 ? shape.columns : 0,
+          .with_right = shape.with_right,
+          .used = shape.used.from(first)};
 }
 
 /// input = left diag(values) right^T, where `right` is columns x columns. The plain transpose makes the wide

@@ -32,13 +32,13 @@ class Chores {
 
   template <Chore Work>
   void run(const Work& chore) const {
-    if (batch > 0 && chore.items() > 0) sink_(chore, batch);
+    sink_(chore, batch);
   }
 
   /// Writes zeros where the target is larger.
   template <SupportedScalar Value>
   void copy(const Operand<Value>& source, const Operand<Value>& target) const {
-    sink_(CopyBatch<Value, Value>(source, target, batch, sink_.limits.lanes), 1);
+    sink_.template copy<Value, Value>(source, target, batch);
   }
 
   const Exec& exec;

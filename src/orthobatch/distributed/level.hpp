@@ -20,7 +20,8 @@ class Level {
   Level(const Exec& exec, std::int64_t batch, const Operand<Scalar>& stack, int vectors) : stack_(stack) {
     if (stack.rows <= stack.columns) return;
     taus_ = {exec, "tau", batch, stack.columns, 1};
-    factor_.emplace(exec, batch, stack.rows, stack.columns, QrOptions{}, Workspace::Borrowed);
+    factor_.emplace(exec, batch, stack.rows, stack.columns, QrOptions{.interleaved = false},
+                    Workspace::Borrowed);
     apply_.emplace(exec, batch, stack.rows, stack.columns, Side::Left, Op::None, vectors, QrOptions{},
                    Workspace::Borrowed);
   }

@@ -70,8 +70,7 @@ class RankShare {
     };
     std::size_t bytes = 0;
     for_plans([&](const auto& plan) { bytes = std::max(bytes, plan.workspace_bytes()); });
-    workspace_ = decltype(workspace_)(
-        Kokkos::view_alloc(exec, Kokkos::WithoutInitializing, std::string("orthobatch::workspace")), bytes);
+    workspace_ = allocate_workspace(exec, bytes);
     for_plans([&](auto& plan) { plan.borrow_workspace(workspace_); });
   }
 
@@ -153,7 +152,7 @@ class RankShare {
   std::vector<Buffer<Scalar, Exec>> vectors_;
   std::vector<Level<Scalar, Exec>> levels_;  ///< One for each stack, but for the root's last.
   std::optional<Top<Scalar, Exec>> top_;
-  Kokkos::View<char*, typename Exec::memory_space> workspace_;
+  Bytes<Exec> workspace_;
 };
 
 }  // namespace orthobatch::detail

@@ -35,7 +35,8 @@ class Top {
                               request.options.svd},
                    Workspace::Borrowed);
     } else {
-      qr_.emplace(exec, request.batch, stack.rows, stack.columns, QrOptions{}, Workspace::Borrowed);
+      qr_.emplace(exec, request.batch, stack.rows, stack.columns, QrOptions{.interleaved = false},
+                  Workspace::Borrowed);
     }
   }
 

@@ -29,8 +29,8 @@ struct PassShape {
   int rows = 0;
   int columns = 0;
   int tile_rows = 0;
-  bool interleaved = false;   ///< Whether neighbouring matrices share their memory transactions.
-  const int* used = nullptr;  ///< For `used_part`.
+  bool interleaved = false;  ///< Whether neighbouring matrices share their memory transactions.
+  Used used = {};
 
   [[nodiscard]] ORTHOBATCH_INLINE int tiles() const { return divide_up(rows, tile_rows); }
 };
@@ -104,8 +104,7 @@ ORTHOBATCH_INLINE PassPart part_of(const Pass<Scalar>& pass, const PassSplit& sp
     part.tile = line % split.tiles;
   }
   part.first_matrix *= split.matrices;
-  part.matrices =
-      static_cast<int>(at_most(used_part(shape.batch, shape.used) - part.first_matrix, split.matrices));
+  part.matrices = static_cast<int>(at_most(shape.used.of(shape.batch) - part.first_matrix, split.matrices));
   part.rows = at_most(shape.rows - part.tile * shape.tile_rows, shape.tile_rows);
   part.columns = at_most(shape.columns - part.first_column, split.columns);
 

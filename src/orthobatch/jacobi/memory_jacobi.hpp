@@ -23,7 +23,7 @@ class MemoryJacobi {
         shape_(problem.shape),
         store_{team, layout, memory, shape_.rows, shape_.columns},
         first_matrix_(first_matrix),
-        matrices_(static_cast<int>(at_most(used_part(shape_.batch, shape_.used) - first_matrix, width))) {}
+        matrices_(static_cast<int>(at_most(shape_.used.of(shape_.batch) - first_matrix, width))) {}
 
   /// Called by the whole team. Ends with a barrier, so the memory can take the next matrix. Returns the first
   /// matrix's status.

@@ -35,7 +35,7 @@ class RegisterJacobi {
         seat_(seat),
         first_matrix_(std::int64_t{team_index} * task.layout.tile.matrices),
         matrices_(static_cast<int>(
-            at_most(used_part(shape_.batch, shape_.used) - first_matrix_, task.layout.tile.matrices))) {}
+            at_most(shape_.used.of(shape_.batch) - first_matrix_, task.layout.tile.matrices))) {}
 
   ORTHOBATCH_INLINE void run() const {
     Column columns[slots];

@@ -71,6 +71,7 @@ class LargeSvdProgram {
   LargeSvdProgram(Steps<Scalar, Sink>& steps, std::int64_t first, const LargeSvd& recipe,
                   const SvdShape& shape, const SvdArrays<Scalar>& arrays, const Jacobi& jacobi)
       : steps_(steps),
+        first_(first),
         recipe_(recipe),
         shape_(shape),
         jacobi_(jacobi),
@@ -131,7 +132,7 @@ class LargeSvdProgram {
     if (recipe_.method == SvdMethod::Jacobi) {
       const Matrices triangle = steps_.take(order_, order_);
       steps_.run(CopyTriangle<Scalar>{packed.data, triangle, false});
-      jacobi_(reduced_shape(shape_, steps_.batch),
+      jacobi_(reduced_shape(shape_, steps_.batch, first_),
               SvdArrays<Scalar>{triangle.data, left.data, values_.data, right_.data, status_},
               steps_.take_bytes(recipe_.jacobi_bytes * steps_.batch));
     } else {
@@ -156,6 +157,7 @@ class LargeSvdProgram {
   }
 
   Steps<Scalar, Sink>& steps_;
+  std::int64_t first_;
   const LargeSvd& recipe_;
   const SvdShape& shape_;
   const Jacobi& jacobi_;

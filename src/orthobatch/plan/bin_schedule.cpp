@@ -8,53 +8,132 @@
 namespace orthobatch::detail {
 namespace {
 
-/// It has no bins if one of them has no kernels that read `used`.
-BinSchedule lay_out(ScalarKind scalar, const BinShape& largest, bool with_vectors, int matrices,
-                    const DeviceLimits& limits) {
-  BinSchedule schedule{.largest = largest, .matrices = matrices, .limits = limits};
+const BinTuning& tuning_of(const DeviceLimits& limits) {
+  return limits.lanes > 1 ? gpu_bin_tuning : cpu_bin_tuning;
+}
+
+/// Proportional to the time of one matrix, its copies included.
+double work_of(const EachShape& shape, const BinShape& bin) {
+  const double order = std::min(bin.rows, bin.columns);
+  const double columns = shape.routine == EachRoutine::ApplyQ ? shape.vectors + order : bin.columns;
+  return bin.rows * columns * (order + bin_copy_work);
+}
+
+/// The columns go 4, 8, 12, 16, 24, 32, 48, or in twos in small slots, and for each the rows triple.
+std::vector<BinShape> tall_ladder(int most_rows, int most_columns) {
+  std::vector<BinShape> ladder;
+  const int unit = most_columns <= 8 ? 2 : 4;
+  for (int side = unit; ladder.empty() || ladder.back().columns < most_columns; side += side < 16 ? unit
+                                                                                        : side % 3 == 0
+                                                                                            ? side / 3
+                                                                                            : side / 2) {
+    const int columns = std::min(side, most_columns);
+    for (std::int64_t rows = columns; rows + rows / 4 < most_rows; rows *= 3)
+      ladder.push_back({static_cast<int>(rows), columns});
+    ladder.push_back({most_rows, columns});
+  }
+  return ladder;
+}
+
+/// It has no bins if one would take the whole-team kernel, which is faster without padding.
+BinSchedule lay_out(ScalarKind scalar, const EachShape& shape, const std::vector<BinShape>& ladder,
+                    int matrices, const DeviceLimits& limits) {
+  BinSchedule schedule{.matrices = matrices, .limits = limits};
   std::size_t inner_bytes = 0;
-  bool complete = true;
-  find_bin(largest, [&](const BinShape& bin) {
-    const SvdShape shape{matrices, bin.rows, bin.columns, with_vectors ? bin.columns : 0, with_vectors};
-    const SvdSchedule own = bin.columns <= most_reduced_columns
-                                ? schedule_svd(scalar, shape, limits, SIZE_MAX)
-                                : direct_schedule(scalar, shape, limits, SIZE_MAX);
-    complete =
-        own.route != SvdRoute::TeamJacobi && (own.route != SvdRoute::BlockedJacobi || own.teams == matrices);
+  std::size_t cells = 0;
+  const auto add = [&](const BinShape& bin, const auto& own) {
+    schedule.bins.push_back({bin, own});
+    schedule.largest_order = std::max(schedule.largest_order, std::min(bin.rows, bin.columns));
+    schedule.scratch_bytes = std::max(schedule.scratch_bytes, own.scratch_bytes);
     inner_bytes = std::max(inner_bytes, own.workspace_bytes);
-    schedule.scratch_bytes =
-        std::max({schedule.scratch_bytes, own.scratch_bytes, own.chain ? own.chain->scratch_bytes : 0});
-    schedule.bins.emplace_back(shape, own);
-    return !complete;
-  });
-  if (!complete) return {};
+    cells = std::max(cells, bin_layout(shape, bin).cells);
+  };
+  for (const BinShape& bin : ladder) {
+    if (shape.routine != EachRoutine::Svd) {
+      add(bin, schedule_qr(default_planner(scalar, limits), binned_qr(shape, bin, matrices), SIZE_MAX));
+      continue;
+    }
+    const SvdSchedule own =
+        schedule_svd(scalar, binned_svd(shape, bin, matrices), limits, SIZE_MAX,
+                     bin.least_order > 0 ? SvdMethod::DivideAndConquer : SvdMethod::Jacobi);
+    if (own.route == SvdRoute::TeamJacobi) return {};
+    add(bin, own);
+    if (own.chain) schedule.scratch_bytes = std::max(schedule.scratch_bytes, own.chain->scratch_bytes);
+  }
   ByteCursor cursor(128);
   cursor.take(inner_bytes);
-  schedule.counts = cursor.take(schedule.bins.size() * sizeof(int));
-  schedule.lists = cursor.take(schedule.bins.size() * sizeof(int) * matrices);
-  schedule.cells = cursor.take(bin_cells(largest) * scalar.bytes() * matrices);
+  schedule.counts = cursor.take(ladder.size() * sizeof(int));
+  schedule.lists = cursor.take(ladder.size() * sizeof(int) * matrices);
+  schedule.cells = cursor.take(cells * scalar.bytes() * matrices);
   schedule.workspace_bytes = cursor.end();
   return schedule;
 }
 
 }  // namespace
 
+SvdShape binned_svd(const EachShape& shape, const BinShape& bin, std::int64_t matrices) {
+  return {matrices, bin.rows, bin.columns, shape.with_vectors ? bin.columns : 0, shape.with_vectors};
+}
+
+QrShape binned_qr(const EachShape& shape, const BinShape& bin, std::int64_t matrices) {
+  const int order = std::min(bin.rows, bin.columns);
+  if (shape.routine == EachRoutine::Qr)
+    return {QrRoutine::Factor, matrices, bin.rows, bin.columns, bin.columns};
+  if (shape.routine == EachRoutine::FormQ) return {QrRoutine::Form, matrices, bin.rows, order, order};
+  if (shape.routine == EachRoutine::ApplyQ)
+    return {QrRoutine::Apply, matrices, bin.rows, order, shape.vectors};
+  return {QrRoutine::Orthonormalize, matrices, bin.rows, bin.columns, order};
+}
+
+std::vector<BinShape> bin_ladder(ScalarKind scalar, const EachShape& shape, int largest_order,
+                                 const DeviceLimits& limits) {
+  const bool is_svd = shape.routine == EachRoutine::Svd;
+  const int side = std::max(shape.rows, shape.columns);
+  std::vector<BinShape> ladder = tall_ladder(side, largest_order);
+  for (BinShape& bin : ladder) {
+    if (is_svd && bin.columns > most_reduced_columns && shape.method != SvdMethod::Jacobi)
+      bin.least_order = most_reduced_columns + 1;
+    if (!is_svd && shape.rows < shape.columns) std::swap(bin.rows, bin.columns);
+  }
+  // Only these hold every matrix of their method.
+  const auto is_needed = [&](const BinShape& bin) {
+    const int order = std::min(bin.rows, bin.columns);
+    return std::max(bin.rows, bin.columns) == side &&
+           (order == largest_order || (is_svd && order == most_reduced_columns));
+  };
+  const BinTuning& tuning = tuning_of(limits);
+  double batch_bytes = static_cast<double>(shape.batch) * static_cast<double>(scalar.bytes());
+  do {
+    std::erase_if(ladder, [&](const BinShape& bin) {
+      const double least =
+          is_svd && bin.least_order == 0 ? tuning.least_jacobi_work : tuning.least_other_work;
+      return work_of(shape, bin) * batch_bytes < least && !is_needed(bin);
+    });
+    batch_bytes /= 2;
+  } while (ladder.size() > most_bins);
+  std::ranges::stable_sort(ladder, {}, [&](const BinShape& bin) { return work_of(shape, bin); });
+  return ladder;
+}
+
 std::optional<BinSchedule> schedule_bins(ScalarKind scalar, const EachShape& shape,
                                          const DeviceLimits& limits, std::size_t max_workspace_bytes) {
-  const int rows = std::max(shape.rows, shape.columns);
+  const BinTuning& tuning = tuning_of(limits);
+  const int side = std::max(shape.rows, shape.columns);
   const int order = std::min(shape.rows, shape.columns);
-  if (!shape.binned || rows <= most_unbinned_side || order == 0 ||
-      shape.batch < least_binned_entries / rows / order + 1)
+  if (!shape.binned || order == 0 || (shape.routine == EachRoutine::ApplyQ && shape.vectors == 0))
     return std::nullopt;
-  for (const int columns : {order, at_most(order, most_reduced_columns)}) {
-    const auto with = [&](std::size_t matrices) {
-      return lay_out(scalar, {rows, columns}, shape.vectors > 0, static_cast<int>(matrices), limits);
-    };
-    const BinSchedule one = with(1);
+  const bool gains =
+      shape.routine == EachRoutine::Svd
+          ? side > tuning.most_direct_svd_side && shape.batch > tuning.least_svd_entries / side / order
+          : side > tuning.most_direct_qr_side;
+  if (!gains && order <= most_reduced_columns) return std::nullopt;
+  for (const int largest_order : {order, std::min(order, most_reduced_columns)}) {
+    const std::vector<BinShape> ladder = bin_ladder(scalar, shape, largest_order, limits);
+    const BinSchedule one = lay_out(scalar, shape, ladder, 1, limits);
     if (one.bins.empty()) continue;
-    BinSchedule schedule =
-        with(std::clamp<std::size_t>(max_workspace_bytes / one.workspace_bytes, 1, shape.batch));
-    if (!schedule.bins.empty()) return schedule;
+    const std::size_t matrices =
+        std::clamp<std::size_t>(max_workspace_bytes / one.workspace_bytes, 1, shape.batch);
+    return lay_out(scalar, shape, ladder, static_cast<int>(matrices), limits);
   }
   return std::nullopt;
 }

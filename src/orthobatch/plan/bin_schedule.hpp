@@ -1,24 +1,24 @@
-// The bins of a varying SVD, and their workspace. It is a pure function.
+// The bins of a varying batch, and their workspace. These are pure functions.
 #pragma once
 
 #include <optional>
+#include <variant>
 #include <vector>
 
 #include "orthobatch/core/bins.hpp"
-#include "orthobatch/core/each_problem.hpp"
 #include "orthobatch/plan/svd_schedule.hpp"
 
 namespace orthobatch::detail {
 
-/// A matrix's share of the workspace is its padded copy, U, V, S and status, and the work of a completion.
-ORTHOBATCH_INLINE constexpr std::size_t bin_cells(const BinShape& bin) {
-  return (std::size_t{2} * bin.rows + bin.columns + 3) * bin.columns + 1;
-}
+struct Bin {
+  BinShape shape;
+  std::variant<SvdSchedule, ChainSchedule> schedule;
+};
 
 struct BinSchedule {
-  BinShape largest;  ///< A matrix with more columns has no bin.
-  std::vector<std::pair<SvdShape, SvdSchedule>> bins;
-  int matrices = 0;  ///< That are sorted at once. Each bin may get them all.
+  std::vector<Bin> bins;  ///< A matrix takes the first that holds it.
+  int largest_order = 0;  ///< A matrix with a larger min(m, n) has none.
+  int matrices = 0;       ///< That are sorted at once. Each bin may get them all.
   DeviceLimits limits;
 
   // Offsets in bytes. The kernels' own workspace comes first.
@@ -29,7 +29,16 @@ struct BinSchedule {
   std::size_t scratch_bytes = 0;
 };
 
-/// A batch that is too small to gain has none.
+/// The uniform call that a bin of that many matrices makes.
+SvdShape binned_svd(const EachShape& shape, const BinShape& bin, std::int64_t matrices);
+QrShape binned_qr(const EachShape& shape, const BinShape& bin, std::int64_t matrices);
+
+/// For matrices up to this min(m, n), the cheapest first. A bin is left out if even the whole batch would
+/// spend less time in it than its launches take.
+std::vector<BinShape> bin_ladder(ScalarKind scalar, const EachShape& shape, int largest_order,
+                                 const DeviceLimits& limits);
+
+/// A batch that wouldn't gain has none.
 std::optional<BinSchedule> schedule_bins(ScalarKind scalar, const EachShape& shape,
                                          const DeviceLimits& limits, std::size_t max_workspace_bytes);
 

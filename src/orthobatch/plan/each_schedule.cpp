@@ -88,7 +88,7 @@ EachSchedule schedule_each(ScalarKind scalar, const EachShape& shape, const Devi
   const bool on_gpu = limits.lanes > 1;
   const bool solves = shape.routine == EachRoutine::Lstsq && order > 0 && shape.vectors > 0;
   if (solves && on_gpu && side <= most_unfactored_lstsq) {
-    const std::size_t bytes = (plain_cells(side, order) | 1U) * scalar.bytes();
+    const std::size_t bytes = plain_cells_on_chip(side, order) * scalar.bytes();
     schedule.plain =
         plain_crews(scalar, limits, side,
                     std::max(least_threads(side), threads_within(limits, bytes, plain_warp_bytes)), bytes);
@@ -98,7 +98,7 @@ EachSchedule schedule_each(ScalarKind scalar, const EachShape& shape, const Devi
     const std::uint64_t entries = std::uint64_t{1} * order * order;
     schedule.plain = plain_crews(
         scalar, limits, order, std::max<std::uint64_t>(entries / plain_entries_to_a_thread, limits.lanes), 0);
-    if (schedule.plain && shape.has_b)
+    if (schedule.plain && !solves_by_expanding(shape.rows, shape.columns, shape.has_b))
       schedule.cells =
           std::max(schedule.cells, plain_cells(side, order) + Work<float>::cells(side, shape.vectors));
   }
@@ -120,7 +120,7 @@ EachSchedule schedule_each(ScalarKind scalar, const EachShape& shape, const Devi
     add_workspace(schedule, scalar, shape, limits, max_workspace_bytes);
   schedule.bins = schedule_bins(scalar, shape, limits, max_workspace_bytes);
   if (schedule.bins) {
-    const bool alone = schedule.bins->largest.columns == order;
+    const bool alone = schedule.bins->largest_order == order;
     schedule.workspace_bytes = std::max(alone ? 0 : schedule.workspace_bytes, schedule.bins->workspace_bytes);
     schedule.scratch_bytes = std::max(schedule.scratch_bytes, schedule.bins->scratch_bytes);
   }

@@ -28,11 +28,25 @@ inline constexpr int plain_team_threads = 32;
 inline constexpr int plain_threads = 128;
 inline constexpr int plain_registers = 168;
 
-/// A varying SVD is sorted into bins if its slots are larger than this, and have this many entries in all.
-inline constexpr int most_unbinned_side = 3;
-inline constexpr std::int64_t least_binned_entries = std::int64_t{1} << 17;
-/// A bin's copies give a thread this many entries of a slot.
+/// When a varying batch is sorted into bins. One with more than 64 columns always is.
+struct BinTuning {
+  int most_direct_svd_side;
+  std::int64_t least_svd_entries;  ///< Of all slots.
+  int most_direct_qr_side;
+  /// What the whole batch must cost in a bin for it to exist, as bytes of a matrix times (k +
+  /// `bin_copy_work`).
+  double least_jacobi_work;
+  double least_other_work;
+};
+
+inline constexpr BinTuning gpu_bin_tuning{3, 0, 8, 0x1p27, 0x1p32};
+inline constexpr BinTuning cpu_bin_tuning{3, 1 << 17, 1 << 30, 0x1p20, 0x1p20};
+inline constexpr int bin_copy_work = 16;
+inline constexpr int most_bins = 32;
+
+/// A bin's copies give a thread this many entries of a slot, or a full team this many.
 inline constexpr int binned_entries_to_a_thread = 4;
+inline constexpr int binned_entries_to_a_team = 4096;
 inline constexpr int bin_registers = 128;
 
 /// What a CPU thread takes of its stack, or of a workspace for matrices that are factored together.

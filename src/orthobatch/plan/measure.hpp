@@ -14,8 +14,12 @@ ChainSchedule measure_as(const PassPlanner& planner, std::int64_t batch, std::si
   };
   const ChainNeeds all = needs_of(batch);
   if (all.workspace_bytes <= cap) return {all, planner, at_least(batch, 1)};
-  const auto matrices = static_cast<std::int64_t>(at_least(cap / needs_of(1).workspace_bytes, 1));
-  return {needs_of(matrices), planner, matrices};
+  std::int64_t fitting = 1;
+  for (std::int64_t excessive = batch; excessive - fitting > 1;) {
+    const std::int64_t middle = (fitting + excessive) / 2;
+    (needs_of(middle).workspace_bytes <= cap ? fitting : excessive) = middle;
+  }
+  return {needs_of(fitting), planner, fitting};
 }
 
 /// Runs `emit(steps)` without launching anything.

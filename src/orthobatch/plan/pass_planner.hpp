@@ -11,6 +11,13 @@ namespace orthobatch::detail {
 struct PassShape;
 struct PassSchedule;
 
+/// Which interleaved batches go through copies, and how much room those may take.
+struct StagingTuning {
+  int most_direct_side = 0;
+  double least_bytes = 0;
+  double most_bytes = 0;
+};
+
 /// Tests shrink these, to take every route with small matrices.
 struct QrTuning {
   int tallest;           ///< The most rows that one team takes.
@@ -24,6 +31,7 @@ struct QrTuning {
   int warps = 0;              ///< If not 0, it replaces the rungs' own.
   int chunk_bits = 3;         ///< The most, of `QrLayout`.
   std::uint32_t rungs = ~0U;  ///< A bit for each row of the rung table that may be used.
+  StagingTuning staging = {};
 };
 
 /// What the elements of a CPU's SIMD pack are.

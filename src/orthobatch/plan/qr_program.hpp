@@ -4,29 +4,46 @@
 #include "orthobatch/core/qr_problem.hpp"
 #include "orthobatch/core/svd_problem.hpp"
 #include "orthobatch/plan/qr_routines.hpp"
+#include "orthobatch/plan/staging.hpp"
 
 namespace orthobatch::detail {
 
 template <SupportedScalar Scalar, class Sink>
 void emit_qr(Steps<Scalar, Sink>& steps, std::int64_t first, const QrShape& shape,
              const QrArrays<Scalar>& arrays) {
-  const int thin = at_most(shape.rows, shape.columns);
-  const Operand<const Scalar> input{arrays.input.from(first), shape.rows, shape.columns};
-  const Operand<Scalar> output{arrays.output.from(first), shape.rows, shape.output_columns};
-  const BatchReference<Scalar> taus = arrays.taus.from(first);
-  const BatchReference<Status> status = arrays.status.from(first);
-  QrRoutines<Scalar, Sink> routines(steps);
-  if (output.rows == 0 || output.columns == 0) {
-    if (status.wanted()) steps.run(RemoveScales<Scalar>{.status = status});
-  } else if (shape.routine == QrRoutine::Factor) {
-    routines.factor(input, output, taus, status);
-  } else if (shape.routine == QrRoutine::Form) {
-    routines.form({input.some_columns(0, thin), taus}, output);
-  } else if (shape.routine == QrRoutine::Apply) {
-    routines.apply({input.some_columns(0, thin), taus}, output, arrays.adjoint, arrays.conjugated);
-  } else {
-    routines.orthonormalize(input, output, {arrays.triangle.from(first), thin, shape.columns}, status);
+  using enum QrRoutine;
+  if (shape.rows == 0 || shape.output_columns == 0) {
+    if (arrays.status.wanted()) steps.run(RemoveScales<Scalar>{.status = arrays.status.from(first)});
+    return;
   }
+  const int thin = at_most(shape.rows, shape.columns);
+  const bool reflects = shape.routine == Form || shape.routine == Apply;
+  const Operand<const Scalar> inputs{arrays.input.from(first), shape.rows, reflects ? thin : shape.columns};
+  const Operand<Scalar> outputs{arrays.output.from(first), shape.rows, shape.output_columns};
+  const Operand<Scalar> triangles{arrays.triangle.from(first), shape.routine == Orthonormalize ? thin : 0,
+                                  shape.columns};
+  const auto emit = [&](std::int64_t part, Staging<Scalar, Sink>& staging) {
+    const Operand<const Scalar> input = inputs.from(part);
+    const Operand<Scalar> output = staging.room_for(outputs.from(part));
+    const BatchReference<Scalar> taus = arrays.taus.from(first + part);
+    const BatchReference<Status> status = arrays.status.from(first + part);
+    QrRoutines<Scalar, Sink> routines(steps);
+    if (shape.routine == Factor) {
+      routines.factor(staging.load_into(input, output), output, taus, status);
+    } else if (shape.routine == Form) {
+      routines.form({staging.load(input), taus}, output);
+    } else if (shape.routine == Apply) {
+      staging.load_into(outputs.from(part), output);
+      routines.apply({staging.load(input), taus}, output, arrays.adjoint, arrays.conjugated);
+    } else {
+      const Operand<Scalar> triangle = staging.room_for(triangles.from(part));
+      routines.orthonormalize(staging.load(input), output, triangle, status);
+      staging.store(triangle, triangles.from(part));
+    }
+    staging.store(output, outputs.from(part));
+  };
+  with_staging(steps, shape.interleaved,
+               {shape.routine == Factor ? Operand<const Scalar>{} : inputs, outputs, triangles}, emit);
 }
 
 /// The SVD of R, which has A's values and right vectors. `jacobi(shape, arrays, workspace)` enqueues it.
@@ -36,23 +53,32 @@ void emit_tall_svd(Steps<Scalar, Sink>& steps, std::int64_t first, const SvdShap
                    const SvdArrays<Scalar>& arrays, const Jacobi& jacobi) {
   using Real = RealOf<Scalar>;
   const int order = shape.columns;
-  const Operand<Scalar> left{arrays.left.from(first), shape.rows, shape.left_columns};
-  const BatchReference<Status> status = arrays.status.from(first);
-  {
-    QrTree<Scalar, Sink> tree(steps, {arrays.input.from(first), shape.rows, order},
-                              left.some_columns(0, order), Scaling::WholeMatrix, false);
-    const SvdShape square = reduced_shape(shape, steps.batch);
+  const Operand<const Scalar> inputs{arrays.input.from(first), shape.rows, order};
+  const Operand<Scalar> lefts{arrays.left.from(first), shape.rows, shape.left_columns};
+  const Operand<Scalar> thins = lefts.some_columns(0, order);
+  const auto emit = [&](std::int64_t part, Staging<Scalar, Sink>& staging) {
+    const bool with_left = shape.left_columns > 0;
+    const BatchReference<Status> status = arrays.status.from(first + part);
+    const Operand<Scalar> thin = with_left ? staging.room_for(thins.from(part)) : thins;
+    QrTree<Scalar, Sink> tree(
+        steps, with_left ? staging.load_into(inputs.from(part), thin) : staging.load(inputs.from(part)), thin,
+        Scaling::WholeMatrix, false);
+    const SvdShape square = reduced_shape(shape, steps.batch, first + part);
     const Operand<Scalar> square_left = steps.take(order, square.left_columns);
     Operand<Real> values = steps.template take<Real>(order, 1);
-    if (arrays.values.wanted()) values.data = arrays.values.from(first);
-    jacobi(
-        square,
-        SvdArrays<Scalar>{tree.root().data, square_left.data, values.data, arrays.right.from(first), status},
-        nullptr);
+    if (arrays.values.wanted()) values.data = arrays.values.from(first + part);
+    jacobi(square,
+           SvdArrays<Scalar>{tree.root().data, square_left.data, values.data, arrays.right.from(first + part),
+                             status},
+           nullptr);
     steps.run(RemoveScales<Real>{values, tree.factors(), order, false, status, false});
-    if (shape.left_columns > 0) tree.expand(square_left);
-  }
-  if (shape.left_columns > order) QrRoutines<Scalar, Sink>(steps).complete(left, order);
+    if (!with_left) return;
+    tree.expand(square_left);
+    staging.store(thin, thins.from(part));
+  };
+  with_staging(steps, shape.interleaved, {steps.interleaved(thins) ? Operand<const Scalar>(thins) : inputs},
+               emit);
+  if (shape.left_columns > order) QrRoutines<Scalar, Sink>(steps).complete(lefts, order);
 }
 
 }  // namespace orthobatch::detail

@@ -82,7 +82,8 @@ constexpr QrTuning default_qr_tuning(ScalarKind scalar, const DeviceLimits& limi
           .wide_entries = 4096,
           .block_threads = is_float    ? 256
                            : is_widest ? 128
-                                       : 64};
+                                       : 64,
+          .staging = {.most_direct_side = 64, .least_bytes = 0x1p21, .most_bytes = 0x1p28}};
 }
 
 /// A tile of up to this many columns is limited only by what a team holds.

@@ -5,7 +5,7 @@
 
 #include "orthobatch/backend/gemm.hpp"
 #include "orthobatch/backend/launch.hpp"
-#include "orthobatch/core/copy.hpp"
+#include "orthobatch/core/chore.hpp"
 #include "orthobatch/plan/pass_schedule.hpp"
 #include "orthobatch/plan/qr_schedule.hpp"
 
@@ -59,10 +59,7 @@ class Steps {
 
   /// Runs an action over a matrix that is shaped and tiled like `like`.
   void run(Action action, const Operand<const Scalar>& like, Pass<Scalar> pass, bool whole = true) {
-    // Measuring counts on the layout that takes the largest teams.
-    const bool interleaved =
-        measures || like.data.matrix_stride < std::min(like.data.row_stride, like.data.column_stride);
-    pass.shape = {action, batch, like.rows, like.columns, like.tile_rows, interleaved};
+    pass.shape = {action, batch, like.rows, like.columns, like.tile_rows, interleaved(like)};
     const PassSchedule schedule = planner.schedule(pass.shape, whole);
     needs.scratch_bytes = std::max<std::size_t>(needs.scratch_bytes, schedule.layout.bytes);
     note(QrRoute::OnChip);
@@ -71,7 +68,7 @@ class Steps {
 
   template <Chore Work>
   void run(const Work& chore) const {
-    if (chore.items() > 0) sink_(chore, batch);
+    sink_(chore, batch);
   }
 
   /// A kernel that brings its own teams.
@@ -84,8 +81,7 @@ class Steps {
   /// Writes zeros where the target is larger.
   template <SupportedScalar Target, SupportedScalar Source>
   void copy(const Operand<const Source>& source, const Operand<Target>& target) const {
-    const CopyBatch<Target, Source> chore(source, target, batch, planner.limits.lanes);
-    if (chore.items() > 0) sink_(chore, 1);
+    if constexpr (!measures) sink_.copy(source, target, batch);
   }
 
   /// `each` products for each matrix.
@@ -94,13 +90,22 @@ class Steps {
                 GemmOperand<const Value> right, GemmOperand<Value> target, bool accumulates, int each = 1) {
     const Scope scope(*this);
     sink_(Gemm<Value>{batch * each, rows, columns, depth, left, right, target, accumulates,
-                      take_bytes(planner.limits.lanes > 1 ? gemm_workspace_bytes : 0)});
+                      take_bytes(planner.limits.lanes > 1 ? gemm_workspace_bytes : 0), each});
   }
 
   /// Measuring counts on every output being wanted.
   [[nodiscard]] bool wants(const Operand<Scalar>& output) const { return measures || output.wanted(); }
 
+  /// Whether neighbouring matrices share their memory transactions. Measuring counts on it.
+  [[nodiscard]] bool interleaved(const Operand<const Scalar>& array) const {
+    const auto& [data, matrix_stride, row_stride, column_stride] = array.data;
+    return measures || (array.wanted() && matrix_stride < row_stride &&
+                        (array.columns == 1 || matrix_stride < column_stride));
+  }
+
   void note(QrRoute route) { needs.route = std::max(needs.route, route); }
+
+  static constexpr bool measures = std::same_as<Sink, Discard>;
 
   const PassPlanner& planner;
   std::int64_t batch;
@@ -108,7 +113,6 @@ class Steps {
 
  private:
   static constexpr std::size_t workspace_alignment = 128;  // A GPU's cache line.
-  static constexpr bool measures = std::same_as<Sink, Discard>;
 
   std::byte* workspace_;
   std::size_t used_ = 0;
@@ -126,7 +130,9 @@ template <SupportedScalar Scalar, class Sink, class Run>
 void for_parts(const ChainSchedule& schedule, std::int64_t batch, std::byte* workspace, const Sink& sink,
                const Run& run) {
   for (std::int64_t first = 0; first < batch; first += schedule.matrices) {
-    Steps<Scalar, Sink> steps(schedule.planner, at_most(batch - first, schedule.matrices), workspace, sink);
+    Sink own = sink;
+    own.used = sink.used.from(first);
+    Steps<Scalar, Sink> steps(schedule.planner, at_most(batch - first, schedule.matrices), workspace, own);
     run(steps, first);
   }
 }

@@ -81,7 +81,8 @@ std::optional<SvdSchedule> packed_schedule(ScalarKind scalar, const SvdShape& sh
 
 }  // namespace
 
-SvdShape canonical_shape(std::int64_t batch, int rows, int columns, SvdVectors left, SvdVectors right) {
+SvdShape canonical_shape(std::int64_t batch, int rows, int columns, SvdVectors left, SvdVectors right,
+                         bool interleaved) {
   if (rows < columns) {
     std::swap(rows, columns);
     std::swap(left, right);
@@ -91,7 +92,8 @@ SvdShape canonical_shape(std::int64_t batch, int rows, int columns, SvdVectors l
           .rows = rows,
           .columns = columns,
           .left_columns = left == SvdVectors::All ? rows : thin_or_none,
-          .with_right = right != SvdVectors::None};
+          .with_right = right != SvdVectors::None,
+          .interleaved = interleaved};
 }
 
 std::vector<SvdSchedule> register_schedules(ScalarKind scalar, const SvdShape& shape,

@@ -47,7 +47,8 @@ struct SvdSchedule {
 };
 
 /// The shape that kernels see. `Thin` and `All` become the same job where their shapes coincide.
-SvdShape canonical_shape(std::int64_t batch, int rows, int columns, SvdVectors left, SvdVectors right);
+SvdShape canonical_shape(std::int64_t batch, int rows, int columns, SvdVectors left, SvdVectors right,
+                         bool interleaved = true);
 
 /// Every way to hold the shape in registers within the limits, the most promising first.
 std::vector<SvdSchedule> register_schedules(ScalarKind scalar, const SvdShape& shape,

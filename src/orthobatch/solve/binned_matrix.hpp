@@ -1,123 +1,172 @@
-// One matrix of a varying SVD, on its way into its bin and out of it.
+// One matrix of a varying batch, on its way into its bin and out of it.
 #pragma once
 
 #include "orthobatch/core/bins.hpp"
-#include "orthobatch/solve/each_matrix.hpp"
+#include "orthobatch/core/panel_tuning.hpp"
+#include "orthobatch/jacobi/completion.hpp"
+#include "orthobatch/solve/each_blocks.hpp"
 
 namespace orthobatch::detail {
 
-/// Writes zeros where the target is larger. Neighbouring lanes follow the target's smaller stride.
-template <LaneTeam Team, class Value>
-ORTHOBATCH_INLINE void copy_padded(const Team& team, Dense<Value> source, Dense<Value> target) {
-  if (target.columns > 1 && target.column_stride < target.row_stride) {
-    source = source.transposed();
-    target = target.transposed();
+/// One of the threads that copy a matrix, which may belong to several teams.
+struct Copier {
+  int thread;
+  int threads;
+
+  /// Writes zeros where the target is larger. Neighbouring threads follow the target's smaller stride.
+  template <class Value>
+  ORTHOBATCH_INLINE void copy(Dense<Value> source, Dense<Value> target) const {
+    if (target.rows == 0) return;
+    if (target.columns > 1 && target.column_stride < target.row_stride) {
+      source = source.transposed();
+      target = target.transposed();
+    }
+    constexpr int count = columns_in_flight;
+    const int columns_ahead = threads / target.rows * count;
+    const int rows_ahead = threads % target.rows;
+    int row = thread % target.rows;
+    ORTHOBATCH_KEEP_LOOP
+    for (int first = thread / target.rows * count; first < target.columns;) {
+      Value values[count];
+      ORTHOBATCH_UNROLL
+      for (int i = 0; i < count; ++i)
+        values[i] = row < source.rows && first + i < source.columns ? source(row, first + i) : Value{};
+      ORTHOBATCH_UNROLL
+      for (int i = 0; i < count; ++i) {
+        if (first + i < target.columns) target(row, first + i) = values[i];
+      }
+      const bool wraps = row + rows_ahead >= target.rows;
+      row += rows_ahead - (wraps ? target.rows : 0);
+      first += columns_ahead + (wraps ? count : 0);
+    }
   }
-  constexpr int count = columns_in_flight;
-  over_entries(
-      team, target.rows, divide_up(target.columns, count), [&](int row, int block) ORTHOBATCH_INLINE_LAMBDA {
-        const int first = block * count;
-        Value values[count];
-        ORTHOBATCH_UNROLL
-        for (int i = 0; i < count; ++i)
-          values[i] = row < source.rows && first + i < source.columns ? source(row, first + i) : Value{};
-        ORTHOBATCH_UNROLL
-        for (int i = 0; i < count; ++i) {
-          if (first + i < target.columns) target(row, first + i) = values[i];
-        }
-      });
-}
-
-/// A matrix's share of the workspace, which has `bin_cells`. Its columns have no gaps.
-template <SupportedScalar Scalar>
-struct BinPlace {
-  using Real = RealOf<Scalar>;
-
-  ORTHOBATCH_INLINE BinPlace(Scalar* cells, const BinShape& bin)
-      : left{{cells, 1, bin.rows}, bin.rows, bin.columns, true},
-        right{{&left(0, bin.columns), 1, bin.columns}, bin.columns, bin.columns, true},
-        values{{reinterpret_cast<Real*>(&right(0, bin.columns)), 1, 0}, bin.columns, 1, true},
-        status(reinterpret_cast<Status*>(&right(0, bin.columns + 1))),
-        input{{&right(1, bin.columns + 1), 1, bin.rows}, bin.rows, bin.columns, true} {}
-
-  Dense<Scalar> left;
-  Dense<Scalar> right;
-  Dense<Real> values;
-  Status* status;
-  Dense<Scalar> input;  ///< Two more cells for each column follow it.
 };
 
-/// Zero rows and columns change no value, and stay zero in the vectors of the others. But a vector that
-/// nothing determines may lie in the padding, and is then built anew.
-template <SupportedScalar Scalar>
+template <class Value, SupportedScalar Scalar>
+ORTHOBATCH_INLINE Dense<Value> array_in(Scalar* cells, const BinArray& array) {
+  return {{reinterpret_cast<Value*>(cells + array.offset), 1, array.rows}, array.rows, array.columns, true};
+}
+
+/// The teams that share it are numbered by `piece`.
+template <SupportedScalar Scalar, LaneTeam Team>
 class BinnedMatrix {
+  using enum EachRoutine;
   using Number = NumberOf<Scalar>;
   using Real = RealOf<Scalar>;
 
  public:
-  ORTHOBATCH_INLINE BinnedMatrix(const EachArrays<Scalar>& arrays, std::int64_t matrix,
-                                 const BinPlace<Scalar>& place)
-      : arrays_(arrays), matrix_(matrix), each_(arrays, matrix), place_(place) {}
+  ORTHOBATCH_INLINE BinnedMatrix(const EachBlocks<Scalar>& own, const BinLayout& layout, Scalar* cells,
+                                 const Team& team, int piece, int pieces)
+      : own_(own),
+        layout_(layout),
+        cells_(cells),
+        team_(team),
+        leads_(piece == 0),
+        copier_{piece * thread_count(team) + thread_index(team), pieces * thread_count(team)} {}
 
-  template <LaneTeam Team>
-  ORTHOBATCH_INLINE void gather(const Team& team) const {
-    copy_padded(team, is_wide() ? each_.a().transposed() : each_.a(), place_.input);
+  ORTHOBATCH_INLINE void gather() const {
+    const int inputs = own_.routine == ApplyQ ? 3 : own_.routine == FormQ ? 2 : 1;
+    ORTHOBATCH_KEEP_LOOP
+    for (int input = 0; input < inputs; ++input) {
+      const Dense<Scalar> a = is_transposed() ? own_.a.transposed() : own_.a;
+      copier_.copy(input == 0   ? a
+                   : input == 1 ? own_.second()
+                                : own_.first(),
+                   array_in<Scalar>(cells_, input == 0   ? layout_.a
+                                            : input == 1 ? layout_.second
+                                                         : layout_.first));
+    }
   }
 
-  template <LaneTeam Team>
-  ORTHOBATCH_INLINE void scatter(const Team& team) const {
-    if (!each_.fits()) return each_.report(team, {Status::InvalidShape, 0});
-    const Dense<Scalar>& a = each_.a();
-    copy_padded(team, place_.values.leading(a.order()), slot_of(arrays_.values, matrix_));
-    ORTHOBATCH_KEEP_LOOP
-    for (int side = 0; side < 2; ++side) {
-      const Dense<Scalar> slot =
-          side == 0 ? slot_of(arrays_.first, matrix_) : slot_of(arrays_.second, matrix_).transposed();
-      if (!slot.given) continue;
-      const Dense<Scalar> padded = (side == 0) == is_wide() ? place_.right : place_.left;
-      const int rows = side == 0 ? a.rows : a.columns;
-      copy_padded(team, padded.leading(rows, a.order()), slot);
-      mend(team, padded, slot.leading(rows, a.order()));
+  ORTHOBATCH_INLINE void scatter() const {
+    Status status = Status::InvalidShape;
+    if (own_.fits) {
+      own_.routine == Svd ? scatter_svd() : scatter_qr();
+      status = own_.arrays.status.wanted() ? array_in<Status>(cells_, layout_.status)[0] : Status::Ok;
     }
-    each_.report(team, {arrays_.status.wanted() ? *place_.status : Status::Ok, 0});
+    if (leads_) own_.report(team_, {status, 0});
   }
 
  private:
-  [[nodiscard]] ORTHOBATCH_INLINE bool is_wide() const { return each_.a().rows < each_.a().columns; }
+  [[nodiscard]] ORTHOBATCH_INLINE bool is_transposed() const {
+    return own_.routine == Svd && own_.a.rows < own_.a.columns;
+  }
+
+  /// What is changed in place keeps its padding.
+  ORTHOBATCH_INLINE void scatter_qr() const {
+    ORTHOBATCH_KEEP_LOOP
+    for (int output = 0; output < (own_.writes_second() ? 2 : 1); ++output) {
+      const bool is_a = output == 0 && own_.routine == Qr;
+      const Dense<Scalar> block = is_a ? own_.a : output == 0 ? own_.first() : own_.second();
+      const Dense<Scalar> padded = array_in<Scalar>(cells_, is_a          ? layout_.a
+                                                            : output == 0 ? layout_.first
+                                                                          : layout_.second);
+      copier_.copy(padded.leading(block.rows, block.columns),
+                   is_a || own_.routine == ApplyQ
+                       ? block
+                       : own_.slot(output == 0 ? own_.arrays.first : own_.arrays.second));
+    }
+  }
+
+  /// A vector that nothing determines may lie in the padding, and is then built anew. Reflectors and
+  /// completions keep it within twice as many rows as the bin has columns, which the leading team takes
+  /// alone.
+  ORTHOBATCH_INLINE void scatter_svd() const {
+    const int order = own_.a.order();
+    copier_.copy(array_in<Real>(cells_, layout_.values).leading(order), own_.slot(own_.arrays.values));
+    ORTHOBATCH_KEEP_LOOP
+    for (int side = 0; side < 2; ++side) {
+      const Dense<Scalar> slot =
+          side == 0 ? own_.slot(own_.arrays.first) : own_.slot(own_.arrays.second).transposed();
+      if (!slot.given) continue;
+      const Dense<Scalar> padded =
+          array_in<Scalar>(cells_, (side == 0) == is_transposed() ? layout_.second : layout_.first);
+      const int rows = side == 0 ? own_.a.rows : own_.a.columns;
+      const int top = at_most(2 * padded.columns, padded.rows);
+      const bool may_stray = rows < top;
+      const int first = may_stray ? rows : 0;
+      copier_.copy(padded.leading(rows - first, order),
+                   slot.block(first, 0, slot.rows - first, slot.columns));
+      if (!may_stray || !leads_) continue;
+      Copier{thread_index(team_), thread_count(team_)}.copy(padded.leading(rows, order),
+                                                            slot.leading(rows, slot.columns));
+      mend(padded.block(rows, 0, top - rows, order), slot.leading(rows, order));
+    }
+  }
 
   /// Builds the vectors anew that reach into the padding. It has a barrier.
-  template <LaneTeam Team>
-  ORTHOBATCH_INLINE void mend(const Team& team, const Dense<Scalar>& padded,
-                              const Dense<Scalar>& basis) const {
+  ORTHOBATCH_INLINE void mend(const Dense<Scalar>& padding, const Dense<Scalar>& basis) const {
     // The NaN of a failure doesn't count.
-    const auto strays = [&](int row, int column) { return magnitude(to_number(padded(row, column))) > 0; };
+    const auto strays = [&](int row, int column) { return magnitude(to_number(padding(row, column))) > 0; };
     bool incomplete = false;
-    over_entries(team, padded.rows - basis.rows, basis.columns,
-                 [&](int row, int column) { incomplete |= strays(basis.rows + row, column); });
-    if (!team.any(incomplete)) return;
-    const CellMemory<Scalar> work{place_.input.data, 1};
-    over_threads(team, basis.columns, [&](int column) {
+    over_entries(team_, padding.rows, padding.columns,
+                 [&](int row, int column) { incomplete |= strays(row, column); });
+    if (!team_.any(incomplete)) return;
+    const CellMemory<Scalar> work{cells_ + layout_.a.offset, 1};
+    over_threads(team_, basis.columns, [&](int column) {
       bool missing = false;
-      for (int row = basis.rows; row < padded.rows; ++row) missing |= strays(row, column);
+      for (int row = 0; row < padding.rows; ++row) missing |= strays(row, column);
       work.template at<bool>(0)[column] = missing;
     });
-    team.barrier();
+    team_.barrier();
     Completion<Scalar, CellMemory<Scalar>>{.basis = basis,
                                            .rows = basis.rows,
                                            .given = basis.columns,
                                            .columns = basis.columns,
-                                           .thread = thread_index(team),
-                                           .threads = thread_count(team),
+                                           .thread = thread_index(team_),
+                                           .threads = thread_count(team_),
                                            .missing = work.template at<const bool>(0),
                                            .products = work.template at<Number>(basis.columns),
                                            .row_weights = work.template at<Real>(2 * basis.columns)}
-        .run(team, true, false);
+        .run(team_, true, false);
   }
 
-  const EachArrays<Scalar>& arrays_;
-  std::int64_t matrix_;
-  EachMatrix<EachRoutine::Svd, Scalar> each_;
-  BinPlace<Scalar> place_;
+  const EachBlocks<Scalar>& own_;
+  const BinLayout& layout_;
+  Scalar* cells_;
+  const Team& team_;
+  bool leads_;
+  Copier copier_;
 };
 
 }  // namespace orthobatch::detail

@@ -115,7 +115,7 @@ class LeastSquares {
   ORTHOBATCH_INLINE Status solve(const Dense<const Scalar>& b, const Dense<Scalar>& x) const {
     const int order = a_.order();
     const bool transposes = !b.given && !wide_;
-    const bool expands = wide_ || transposes;
+    const bool expands = solves_by_expanding(a_.rows, a_.columns, b.given);
     const int count = b.given ? b.columns : order;
     const auto width = static_cast<int>(at_most(work_.size / vector_cells(a_.rows, a_.columns), count));
     bool finite = true;

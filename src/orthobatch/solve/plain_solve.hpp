@@ -13,6 +13,15 @@ ORTHOBATCH_INLINE constexpr std::size_t plain_cells(int rows, int columns) {
   return Work<float>::cells(at_least(rows, columns), order) + 2 * order;
 }
 
+/// An odd number, so that the matrices of a warp lie in different banks.
+constexpr std::size_t plain_cells_on_chip(int rows, int columns) { return plain_cells(rows, columns) | 1U; }
+
+/// A tall problem is X = R^-1 Q^H B. Any other *expands*: X, or X^T for a tall pseudo-inverse, is
+/// conj(Q) R^-T B, with the identity for a missing B.
+ORTHOBATCH_INLINE constexpr bool solves_by_expanding(int rows, int columns, bool has_b) {
+  return rows < columns || !has_b;
+}
+
 ORTHOBATCH_INLINE constexpr bool is_plain(const LstsqOptions& options) {
   return options.damping == 0 && !options.scale_columns;
 }
@@ -31,8 +40,7 @@ ORTHOBATCH_INLINE bool needs_refinement(Real condition, int rows, int columns) {
   return rows > columns && condition > most_unrefined_condition && 4 * condition * Limits<Real>::epsilon < 1;
 }
 
-/// A tall problem is X = R^-1 Q^H B. Any other *expands*: X, or X^T for a tall pseudo-inverse, is
-/// conj(Q) R^-T B, with the identity for a missing B. No extent is zero.
+/// No extent is zero.
 template <SupportedScalar Scalar>
 class PlainSolve {
   using Number = NumberOf<Scalar>;
@@ -41,7 +49,7 @@ class PlainSolve {
  public:
   ORTHOBATCH_INLINE PlainSolve(const Input<Scalar>& a, const Input<Scalar>& b, const Dense<Scalar>& x,
                                Work<Scalar> work, double rcond)
-      : expands_(a.rows < a.columns || !b.given),
+      : expands_(solves_by_expanding(a.rows, a.columns, b.given)),
         tall_(a.rows < a.columns ? a.transposed() : a),
         b_(b),
         x_(b.given || a.rows < a.columns ? x : x.transposed()),
