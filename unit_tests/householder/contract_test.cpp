@@ -106,6 +106,18 @@ TEST_P(QrContract, HoldsOnRankDeficientMatricesWhoseWidthDividesNoTile) {
   expect_orthonormalize(matrices);
 }
 
+TEST_P(QrContract, HoldsWhenEveryAdditionRoundsTheSameWay) {
+  for (const int rows : {8, 16, 20, 32, 40, 64, 65, 130, 260, 520}) {
+    if (rows > 64 && runner().large_routes) continue;
+    const std::vector<Matrix> matrices = worst_spikes(precision(), rows, 2);
+    expect_qr(matrices);
+    expect_orthonormalize(matrices);
+    const std::vector<QrResult> factors = expect_qr(worst_spikes(precision(), rows, 1));
+    for (const int count : {1, rows > 32 ? 2 : 32})
+      expect_apply_q(factors, worst_spikes(precision(), rows, count).at(9), {.op = Op::Adjoint});
+  }
+}
+
 TEST_P(QrContract, HoldsForEveryProductAndWidthOfQ) {
   for (const auto [rows, columns] : {Shape{1, 1}, {4, 3}, {6, 9}, {21, 9}, {70, 6}}) {
     const std::vector<QrResult> factors =

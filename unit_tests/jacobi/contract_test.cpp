@@ -79,6 +79,18 @@ TEST_P(Contract, HoldsOnLongColumnsOfEqualEntries) {
       {precision()});
 }
 
+TEST_P(Contract, HoldsWhenEveryAdditionRoundsTheSameWay) {
+  for (const int rows : {16, 33, 64, 130, 260}) {
+    for (const int columns : {1, 2}) {
+      const std::vector<Matrix> matrices = worst_spikes(precision(), rows, columns);
+      expect_contract(references_of(matrices), {precision()});
+      if (!runner().emulated)
+        expect_contract(references_of(matrices, Accuracy::Normwise),
+                        {precision(), {}, {.method = SvdMethod::DivideAndConquer}});
+    }
+  }
+}
+
 /// Every rung with every team size, whether or not a plan would choose it.
 TEST_P(Contract, HoldsOnEverySchedule) {
   const detail::DeviceLimits limits = runner().limits();

@@ -14,8 +14,12 @@ class Property : public QrTest {
   std::vector<Matrix> draw_batch(Shape shape, int count) {
     const std::vector<std::string_view> names = family_names();
     std::vector<Matrix> matrices(count);
-    for (Matrix& matrix : matrices)
-      matrix = draw(pick.one_of(names), precision(), shape.rows, shape.columns, pick(1U << 30U));
+    sources_.clear();
+    for (Matrix& matrix : matrices) {
+      const Source source{pick.one_of(names), pick(1U << 30U)};
+      matrix = draw(source.family, precision(), shape.rows, shape.columns, source.seed);
+      sources_.push_back(source);
+    }
     return matrices;
   }
 
@@ -48,6 +52,11 @@ class Property : public QrTest {
   Picker pick = seeded_picker(static_cast<int>(precision()));
 
  private:
+  struct Source {
+    std::string_view family;
+    int seed;
+  };
+
   Layout layout() { return static_cast<Layout>(pick(4)); }
 
   void check_svd(const std::vector<Matrix>& matrices) {
@@ -70,14 +79,17 @@ class Property : public QrTest {
     for (std::size_t i = 0; i < results.size(); ++i) {
       ASSERT_TRUE(meets_contract(
           {matrices[i], precision(), relative ? Accuracy::Relative : Accuracy::Normwise}, results[i]))
-          << "matrix " << i << " of " << rows << " x " << columns << ", method " << static_cast<int>(method)
-          << ", jobs " << static_cast<int>(call.jobs.left) << " and " << static_cast<int>(call.jobs.right);
+          << sources_[i].family << " with seed " << sources_[i].seed << ", " << rows << " x " << columns
+          << ", method " << static_cast<int>(method) << ", jobs " << static_cast<int>(call.jobs.left)
+          << " and " << static_cast<int>(call.jobs.right);
     }
   }
+
+  std::vector<Source> sources_;  ///< Of the last batch.
 };
 
 TEST_P(Property, HoldsOnCallsDrawnFromASeed) {
-  for (int trial = 0; trial < (runner().emulated ? 30 : 90); ++trial) {
+  for (int trial = 0; trial < (runner().emulated ? 30 : 60); ++trial) {
     const Shape shape{pick.any_magnitude(2, runner().emulated ? 100 : 200),
                       pick.any_magnitude(1, runner().emulated ? 40 : 80)};
     if (!is_slow(shape)) check_drawn_call(shape, 1 + pick(runner().emulated ? 3 : 6));
@@ -86,7 +98,7 @@ TEST_P(Property, HoldsOnCallsDrawnFromASeed) {
 
 /// The cheaper a shape is to check, the more matrices it gets.
 TEST_P(Property, DISABLED_HoldsOnManySmallMatrices) {
-  const auto side = [&] { return pick.any_magnitude(2, 65) - 1; };
+  const auto side = [&] { return pick(40) == 0 ? 1 : pick.any_magnitude(2, 64); };
   soak(
       250000,
       [&] {

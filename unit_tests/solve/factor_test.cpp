@@ -108,6 +108,20 @@ TEST_P(Factor, QrMeetsTheContract) {
   });
 }
 
+TEST_P(Factor, MeetsTheContractWhenEveryAdditionRoundsTheSameWay) {
+  for (const int rows : {16, 33, 64, 260}) {
+    std::vector<EachInput> inputs;
+    for (const Matrix& matrix : worst_spikes(precision(), rows, 2)) inputs.push_back({matrix});
+    const auto packed = run(Qr, inputs);
+    const auto factors = run(Svd, inputs);
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const Matrix& a = inputs[i].a;
+      expect_within(measure_packed(a, precision(), {packed[i].a, packed[i].second}), a);
+      EXPECT_TRUE(meets_contract({a, precision()}, {factors[i].first, factors[i].values, factors[i].second}));
+    }
+  }
+}
+
 TEST_P(Factor, QrGoesOnInMemoryFromAHugeColumn) {
   for (const Shape shape : {Shape{16, 16}, {40, 21}, {64, 1}}) {
     std::vector<EachInput> inputs{{draw("constant", precision(), shape.rows, shape.columns, 0)}};

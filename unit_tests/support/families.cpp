@@ -216,6 +216,13 @@ const Family families[] = {
        const int rank = s.columns - 1 - static_cast<int>(s.engine() % 5);
        return s.with_spectrum([&](int j) { return j < rank ? 1 + j : 0; });
      }},
+    {"spikes",
+     [](Source& s) {
+       const Entry floor = s.number() * std::pow(s.format.epsilon, (s.uniform() + 1.5L) / 5);
+       const auto shift = static_cast<int>(s.engine() % 3);
+       const auto slope = static_cast<int>(s.engine() % 2);
+       return s.make([&](int i, int j) { return i == (slope * j + shift) % s.rows ? Entry(1) : floor; });
+     }},
     {"kahan",
      [](Source& s) {
        return s.make(
@@ -239,6 +246,18 @@ Matrix draw(std::string_view family, Precision precision, int rows, int columns,
   Source source{format_of(precision), rows, columns,
                 std::mt19937_64(seed * 1000003 + rows * std::uint64_t{1009} + columns)};
   return rounded(found->make(source), precision);
+}
+
+std::vector<Matrix> worst_spikes(Precision precision, int rows, int columns) {
+  const Format& format = format_of(precision);
+  std::vector<Matrix> matrices;
+  for (const Wide square : {0.49L, 0.51L, 0.98L, 1.02L}) {
+    const Entry floor = Entry(1, format.is_complex ? 1 : 0) * std::sqrt(square * format.epsilon);
+    for (const int spike : {0, 1, rows / 2})
+      matrices.push_back(rounded(
+          make_matrix(rows, columns, [&](int i, int) { return i == spike ? Entry(1) : floor; }), precision));
+  }
+  return matrices;
 }
 
 }  // namespace orthobatch::testing

@@ -136,7 +136,7 @@ class PanelReduction {
       }
     };
     if constexpr (Long) {
-      sum_rows(team_, trips * team_.lanes(), partials, add);
+      sum_rows<4 * summed_rows<Number>>(team_, trips * team_.lanes(), partials, add);
     } else {
       ORTHOBATCH_UNROLL
       for (int i = 0; i < Count; ++i) partials[i] = {};

@@ -153,9 +153,10 @@ ORTHOBATCH_INLINE Real matrix_power(const Team& team, const Dense<Value>& matrix
 template <class Real, LaneTeam Team, class Entry>
 ORTHOBATCH_INLINE Real sum_squares(const Team& team, int first, int end, const Entry& entry) {
   Real total[1];
-  sum_rows<16>(team, end - first, total, [&](int row, Real(&sum)[1]) ORTHOBATCH_INLINE_LAMBDA {
-    sum[0] = add_square(sum[0], entry(first + row));
-  });
+  sum_rows<summed_rows<decltype(entry(0))>>(team, end - first, total,
+                                            [&](int row, Real(&sum)[1]) ORTHOBATCH_INLINE_LAMBDA {
+                                              sum[0] = add_square(sum[0], entry(first + row));
+                                            });
   return total[0];
 }
 

@@ -18,7 +18,7 @@ constexpr PanelShape panel_shape(ScalarKind scalar, bool alone = false) {
   return {alone && scalar.bytes() == 8 ? 2 * rows : rows, scalar.bytes() > 8 ? 1 : 2, rows / 4};
 }
 
-/// The rows that a GPU's thread on its own loads before it rotates and stores them.
+/// The rows that a GPU's thread loads before it rotates and stores them.
 template <class Number>
 inline constexpr int rows_in_flight = sizeof(Number) > 8 ? 2 : 4;
 

@@ -64,30 +64,48 @@ ORTHOBATCH_INLINE Number reduce_scatter(const Team& team, Number (&values)[Count
   }
 }
 
-/// How many terms a running sum may take before it is added to the total. About sqrt(terms), which keeps
-/// the error of a long column of equal entries near sqrt(terms) eps and not terms eps.
-ORTHOBATCH_INLINE int summation_block(int terms, int least) {
-  int block = least;
-  while (block * block < terms && block < 32768) block *= 2;
-  return block;
+/// Small equal terms that follow a large one all round the same way, and a reflector turns each such rounding
+/// into an error of eps. So a running sum takes only this many rows, of which a complex one adds twice.
+template <class Number>
+inline constexpr int summed_rows = RealNumber<Number> ? 16 : 8;
+
+/// The contract's bound grows as the root of the rows, and so may a running sum.
+ORTHOBATCH_INLINE int summation_block(int rows, int least) {
+  for (int rest = rows / 512; rest > 0; rest /= 4) least *= 2;
+  return least;
 }
 
-/// Sums over the rows of a group's column: `add(row, sums)` adds one row's terms to `Count` sums.
-/// Lane l visits rows l, l + lanes, and so on. Collective, as `reduce_lanes` is.
-template <int LeastBlock = 64, LaneTeam Team, class Number, int Count, class Add>
+/// Sums over the rows of a group's column: `add(row, sums)` adds one row's terms to `Count` sums. Blocks of
+/// rows are summed apart, and so are runs of blocks. Lane l visits rows l, l + lanes, and so on. Collective,
+/// as `reduce_lanes` is.
+template <int LeastBlock, LaneTeam Team, class Number, int Count, class Add>
 ORTHOBATCH_INLINE void sum_rows(const Team& team, int rows, Number (&totals)[Count], const Add& add) {
-  const auto sum_block = [&](int first, int end, Number(&sums)[Count]) ORTHOBATCH_INLINE_LAMBDA {
+  constexpr int run = 8;
+  const auto clear = [](Number(&sums)[Count]) ORTHOBATCH_INLINE_LAMBDA {
     ORTHOBATCH_UNROLL
     for (int i = 0; i < Count; ++i) sums[i] = from_real<Number>(0);
+  };
+  const auto include = [](Number(&sums)[Count], const Number(&parts)[Count]) ORTHOBATCH_INLINE_LAMBDA {
+    ORTHOBATCH_UNROLL
+    for (int i = 0; i < Count; ++i) sums[i] = sums[i] + parts[i];
+  };
+  const int span = summation_block(rows, LeastBlock) * team.lanes();
+  const auto sum_block = [&](int first, Number(&sums)[Count]) ORTHOBATCH_INLINE_LAMBDA {
+    clear(sums);
+    const int end = at_most(rows, first + span);
     for (int row = first + team.lane(); row < end; row += team.lanes()) add(row, sums);
   };
-  const int span = summation_block(rows / team.lanes(), LeastBlock) * team.lanes();
-  sum_block(0, at_most(rows, span), totals);
-  for (int first = span; first < rows; first += span) {
-    Number sums[Count];
-    sum_block(first, at_most(rows, first + span), sums);
-    ORTHOBATCH_UNROLL
-    for (int i = 0; i < Count; ++i) totals[i] = totals[i] + sums[i];
+  sum_block(0, totals);
+  for (int first = span; first < rows;) {
+    Number of_run[Count];
+    clear(of_run);
+    ORTHOBATCH_KEEP_LOOP
+    for (int block = 0; block < run && first < rows; ++block, first += span) {
+      Number of_block[Count];
+      sum_block(first, of_block);
+      include(of_run, of_block);
+    }
+    include(totals, of_run);
   }
   reduce_lanes(team, totals, Sum{});
 }

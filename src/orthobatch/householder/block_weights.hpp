@@ -29,8 +29,9 @@ struct SumWeights {
     over_groups(team, 0, count, [&](int reflector) {
       const MatrixReference<const Scalar> terms = shares.tile(matrix, reflector, column);
       Number total[1];
-      sum_rows(team, shares.tile_rows, total,
-               [&](int tile, Number(&sum)[1]) { sum[0] = sum[0] + to_number(terms(tile, 0)); });
+      sum_rows<summed_rows<Number>>(team, shares.tile_rows, total, [&](int tile, Number(&sum)[1]) {
+        sum[0] = sum[0] + to_number(terms(tile, 0));
+      });
       if (team.lane() == 0) own(reflector, 0) = to_scalar<Scalar>(total[0]);
     });
     if (!overlaps.wanted()) return;

@@ -31,13 +31,13 @@ ORTHOBATCH_INLINE void reflect_block(const Team& team, int step, const Number& h
                                      const Number& coefficient, const Dense<Scalar>& target, int first) {
   const auto at = [&](int row, int i) ORTHOBATCH_INLINE_LAMBDA { return to_number(target(row, first + i)); };
   Number weights[Width];
-  sum_rows<16>(team, target.rows - step - 1, weights,
-               [&](int below, Number(&sums)[Width]) ORTHOBATCH_INLINE_LAMBDA {
-                 const Number entry = conjugate(tail(step + 1 + below));
-                 ORTHOBATCH_UNROLL
-                 for (int i = 0; i < Width; ++i)
-                   sums[i] = add_product(sums[i], entry, at(step + 1 + below, i));
-               });
+  sum_rows<summed_rows<Number>>(team, target.rows - step - 1, weights,
+                                [&](int below, Number(&sums)[Width]) ORTHOBATCH_INLINE_LAMBDA {
+                                  const Number entry = conjugate(tail(step + 1 + below));
+                                  ORTHOBATCH_UNROLL
+                                  for (int i = 0; i < Width; ++i)
+                                    sums[i] = add_product(sums[i], entry, at(step + 1 + below, i));
+                                });
   Number heads[Width];
   ORTHOBATCH_UNROLL
   for (int i = 0; i < Width; ++i) {

@@ -21,8 +21,8 @@ struct MemoryColumns {
   using Float = FloatOf<Real>;
   static constexpr int span = blocking.span;
   static constexpr int block = blocking.reflectors;
-  /// A reflector multiplies the errors of its sums, so on equal entries these have to be short.
-  static constexpr int summed_together = RealNumber<Number> ? 32 : 16;
+  /// That many wide elements are so many rows that the contract allows for longer sums.
+  static constexpr int summed_together = summed_rows<Number> * (span >= 8 ? 2 : 1);
 
   const Team& team;
   Number* data;
@@ -165,7 +165,7 @@ struct MemoryColumns {
   [[nodiscard]] ORTHOBATCH_INLINE Real squares_below(const Number* entries, int row) const {
     const int first = (row + span) / span;
     Real square[1];
-    sum_rows<summed_together / 2>(team, elements - first, square,
+    sum_rows<summed_rows<Number>>(team, elements - first, square,
                                   [&](int offset, Real(&sum)[1]) ORTHOBATCH_INLINE_LAMBDA {
                                     sum[0] = add_square(sum[0], entries[first + offset]);
                                   });

@@ -138,7 +138,7 @@ struct PackTop {
   [[nodiscard]] ORTHOBATCH_INLINE Real tail_square(const Team& team, std::int64_t matrix, int column) const {
     const int in_top = first_tile.columns - column - 1;
     Real total[1];
-    sum_rows<8>(team, in_top + squares.rows, total, [&](int term, Real(&sum)[1]) {
+    sum_rows<summed_rows<Number>>(team, in_top + squares.rows, total, [&](int term, Real(&sum)[1]) {
       sum[0] = term < in_top ? add_square(sum[0], to_number(top[matrix](column + 1 + term, column)))
                              : sum[0] + squares[matrix](term - in_top, column);
     });

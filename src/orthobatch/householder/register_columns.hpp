@@ -21,6 +21,8 @@ struct RegisterColumns {
   static constexpr int band_height = band * lanes;
   static constexpr int width = chunk_numbers<Scalar>;
   static constexpr bool fixed = rung.groups > 0;
+  /// By the rule of `summation_block`, for the lowest tile that takes this rung.
+  static constexpr bool needs_two_sums = rows > summed_rows<Number>*(rung.height() >= 512 ? 2 : 1);
 
   const Team& team;
   int height;  ///< Of the tile.
@@ -80,8 +82,8 @@ struct RegisterColumns {
     Number weights[slots - First] = {};
     if constexpr (action != Action::Update) {
       // With few slots, a second sum for each keeps the pipeline full.
-      constexpr bool paired =
-          rows * sizeof(Number) >= 64 && (slots - First) * sizeof(Number) <= 2 * sizeof(Real);
+      constexpr bool paired = needs_two_sums || (rows * sizeof(Number) >= 64 &&
+                                                 (slots - First) * sizeof(Number) <= 2 * sizeof(Real));
       Number seconds[slots - First] = {};
       for_live<First>(pivot, [&](int slot, int i) ORTHOBATCH_INLINE_LAMBDA {
         Number& sum = paired && i % 2 == 1 ? seconds[slot - First] : weights[slot - First];

@@ -33,11 +33,17 @@ struct Completion {
       const bool active = present && !blank && builds(column);
       if (!team.any(active)) continue;
       const int pivot = active ? lightest_row() : 0;
-      if (active) project_unit_vector(column, pivot);
+      // A unit vector that nothing covers is orthogonal as it is.
+      const bool projects = active && row_weights[pivot] > 0;
+      if (projects) project_unit_vector(column, pivot);
       team.barrier();
-      if (active) multiply_all(column);
+      if (projects) multiply_all(column);
       team.barrier();
-      if (active) project_again(column);
+      if (projects) {
+        project_again(column);
+      } else if (active && thread == 0) {
+        basis(pivot, column) = row_weights[pivot] = 1;
+      }
     }
     team.barrier();
   }
@@ -105,7 +111,7 @@ struct Completion {
     ORTHOBATCH_KEEP_LOOP
     for (int other = thread; other < filled(column); other += threads) {
       Number product[1];
-      sum_rows(SoloTeam{}, rows, product, [&](int row, Number(&sum)[1]) {
+      sum_rows<summed_rows<Number>>(SoloTeam{}, rows, product, [&](int row, Number(&sum)[1]) {
         sum[0] = add_product(sum[0], conjugate(at(row, other)), at(row, column));
       });
       products[other] = product[0];

@@ -82,7 +82,7 @@ struct MemoryStore {
   template <class Entry>
   ORTHOBATCH_INLINE Real sum_squares(int count, const Entry& entry) const {
     Real total[1];
-    sum_rows(team, count, total, [&](int row, Real(&sum)[1]) ORTHOBATCH_INLINE_LAMBDA {
+    sum_rows<summed_rows<Number>>(team, count, total, [&](int row, Real(&sum)[1]) ORTHOBATCH_INLINE_LAMBDA {
       sum[0] = add_square(sum[0], entry(row));
     });
     return total[0];

@@ -201,17 +201,18 @@ class MemorySweeps {
     } else {
       constexpr bool writes = Current - Pending == 2;
       Number products[Block];
-      sum_rows(store_.team, store_.rows, products,
-               [&](int row, Number(&sums)[Block]) ORTHOBATCH_INLINE_LAMBDA {
-                 Number entries[slots];
-                 table.template read<Pending, Current>(row, rotations, entries);
-                 if constexpr (writes) table.write(row, entries);
-                 ORTHOBATCH_UNROLL
-                 for (int pair = 0; pair < Block; ++pair) {
-                   const auto [first, second] = Order::slots(Current, pair);
-                   sums[pair] = add_product(sums[pair], conjugate(entries[first]), entries[second]);
-                 }
-               });
+      // A rounding here costs a quarter of what it does in a reflector.
+      sum_rows<4 * summed_rows<Number>>(
+          store_.team, store_.rows, products, [&](int row, Number(&sums)[Block]) ORTHOBATCH_INLINE_LAMBDA {
+            Number entries[slots];
+            table.template read<Pending, Current>(row, rotations, entries);
+            if constexpr (writes) table.write(row, entries);
+            ORTHOBATCH_UNROLL
+            for (int pair = 0; pair < Block; ++pair) {
+              const auto [first, second] = Order::slots(Current, pair);
+              sums[pair] = add_product(sums[pair], conjugate(entries[first]), entries[second]);
+            }
+          });
       ORTHOBATCH_UNROLL
       for (int pair = 0; pair < Block; ++pair) {
         const auto [first, second] = Order::slots(Current, pair);
@@ -224,23 +225,23 @@ class MemorySweeps {
   template <int First, int End>
   ORTHOBATCH_INLINE void apply_rounds(const Table& table, const Round (&rotations)[Order::all], int first_row,
                                       int end_row) const {
-    // A store may alias the next row's loads, so each row would wait for memory in turn.
-    if constexpr (alone_on_gpu) {
-      constexpr int count = rows_in_flight<Number>;
+    const int lanes = store_.team.lanes();
+    int row = first_row + store_.team.lane();
+    const auto take = [&](auto rows) ORTHOBATCH_INLINE_LAMBDA {
+      constexpr int count = decltype(rows)::value;
       ORTHOBATCH_KEEP_LOOP
-      for (; first_row + count <= end_row; first_row += count) {
+      for (; row + (count - 1) * lanes < end_row; row += count * lanes) {
         Number entries[count][slots];
         ORTHOBATCH_UNROLL
-        for (int i = 0; i < count; ++i) table.template read<First, End>(first_row + i, rotations, entries[i]);
+        for (int i = 0; i < count; ++i)
+          table.template read<First, End>(row + i * lanes, rotations, entries[i]);
         ORTHOBATCH_UNROLL
-        for (int i = 0; i < count; ++i) table.write(first_row + i, entries[i]);
+        for (int i = 0; i < count; ++i) table.write(row + i * lanes, entries[i]);
       }
-    }
-    store_.for_rows(end_row - first_row, [&](int row) ORTHOBATCH_INLINE_LAMBDA {
-      Number entries[slots];
-      table.template read<First, End>(first_row + row, rotations, entries);
-      table.write(first_row + row, entries);
-    });
+    };
+    // A store may alias the next row's loads, so on a GPU each row would wait for memory in turn.
+    if constexpr (in_device_pass) take(std::integral_constant<int, rows_in_flight<Number>>{});
+    take(std::integral_constant<int, 1>{});
   }
 
   KOKKOS_INLINE_FUNCTION void lift(int index) const {
