@@ -11,11 +11,8 @@ endfunction()
 
 # Flags for the kernels. None of them changes IEEE arithmetic, beyond fusing multiply-adds.
 function(orthobatch_optimise target)
-  # A parent project's -ffast-math or --use_fast_math would break the scaling and the detection of NaN.
+  # A parent project's -ffast-math would break the scaling and the detection of NaN.
   set(candidates -fno-fast-math -fno-math-errno -ffp-contract=fast)
-  if("CUDA" IN_LIST Kokkos_DEVICES AND Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA)
-    target_compile_options(${target} PRIVATE --ftz=false --prec-div=true --prec-sqrt=true)
-  endif()
   if(ORTHOBATCH_NATIVE AND NOT CMAKE_CROSSCOMPILING)
     list(APPEND candidates -march=native -mprefer-vector-width=512)
   endif()

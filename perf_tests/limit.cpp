@@ -5,8 +5,6 @@
 namespace orthobatch::perf {
 namespace {
 
-constexpr bool on_gpu = detail::is_gpu<Exec>;
-
 template <class Run>
 double best_ms(const Run& run) {
   return sample_times(

@@ -22,16 +22,13 @@ install_packages() {
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
 }
 
-# Configures a preset and builds the targets that follow, or all. Sets `build` to the build folder.
-# Each Kokkos_ROOT gets a folder of its own, because CMake never looks for Kokkos twice.
-build_targets() {
+# Usage: configure_preset PRESET [PACKAGE...]. Sets `build` to the build folder. Each Kokkos_ROOT gets a folder of
+# its own, because CMake never looks for Kokkos twice.
+configure_preset() {
   local preset=$1
-  shift
   local packages=(g++ cmake ninja-build libgtest-dev libgmock-dev libbenchmark-dev libboost-context-dev
-    libopenblas-dev liblapacke-dev libstb-dev)
+    libopenblas-dev liblapacke-dev libstb-dev "${@:2}")
   local options=(-DBUILD_TESTING=ON -DORTHOBATCH_WARNINGS_AS_ERRORS="${CI:-OFF}")
-  # Only the whole test suite needs these.
-  if [ $# = 0 ]; then packages+=(gfortran libopenmpi-dev openmpi-bin python3-matplotlib); fi
   # Debian's Matplotlib is for Debian's Python, whatever else is on the path.
   if command -v apt-get >/dev/null; then options+=(-DPython3_EXECUTABLE=/usr/bin/python3); fi
   build=$root/build/$preset
@@ -47,5 +44,11 @@ build_targets() {
   fi
   install_packages "${packages[@]}"
   cmake -S "$root" -B "$build" --preset "$preset" --log-level=WARNING "${options[@]}" >&2
-  cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" ${1:+--target "$@"} >&2
+}
+
+# Configures a preset and builds the targets that follow, or all.
+build_targets() {
+  # Only the whole test suite needs these.
+  if [ $# = 1 ]; then configure_preset "$1" gfortran libopenmpi-dev openmpi-bin python3-matplotlib; else configure_preset "$1"; fi
+  cmake --build "$build" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" ${2:+--target "${@:2}"} >&2
 }

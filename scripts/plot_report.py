@@ -1,11 +1,13 @@
 #!/usr/bin/env python3
 """Plots each library's total throughput in a report of perf_tests' --report."""
 
+from __future__ import annotations
+
 import argparse
 import json
 import math
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import cycle
 from pathlib import Path
 
@@ -33,7 +35,15 @@ def read_report(path: Path) -> tuple[str, list[Result]]:
     return ", ".join(f"{count} x {device}" for device, count in devices.items()), results
 
 
-def plot(title: str, results: list[Result], path: Path) -> None:
+def relative_to(library: str, results: list[Result]) -> list[Result]:
+    """Each rate becomes the result's time over that library's."""
+    rates = {result.case: result.rate for result in results if result.library == library}
+    if not rates:
+        raise ValueError(f"it has no library '{library}'")
+    return [replace(result, rate=rates[result.case] / result.rate) for result in results if result.case in rates]
+
+
+def plot(title: str, results: list[Result], over: str | None, path: Path) -> None:
     import matplotlib  # type: ignore[import]
     from matplotlib.figure import Figure  # type: ignore[import]
 
@@ -57,9 +67,10 @@ def plot(title: str, results: list[Result], path: Path) -> None:
             )
         )
     axes.set_xscale("log")
-    axes.xaxis.set_major_formatter("{x:.0e}")
+    axes.xaxis.set_major_formatter("{x:g}" if over else "{x:.0e}")
     axes.tick_params(axis="x", which="minor", labelbottom=False)
-    axes.set_xlabel("matrices per second on all ranks; faint marks are outside the accuracy contract")
+    quantity = f"time over that of {over}" if over else "matrices per second on all ranks"
+    axes.set_xlabel(f"{quantity}; faint marks are outside the accuracy contract")
     axes.set_yticks(range(len(cases)), cases)
     axes.set_ylim(len(cases) - 0.5, -0.5)
     axes.grid(alpha=0.3)
@@ -72,15 +83,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("report", type=Path)
     parser.add_argument("picture", type=Path, help="a .png, .svg or .pdf file to write")
+    parser.add_argument("--over", metavar="LIBRARY", help="plots each time over this library's")
     arguments = parser.parse_args()
     try:
         title, results = read_report(arguments.report)
+        if arguments.over:
+            results = relative_to(arguments.over, results)
     except KeyError as error:
         parser.error(f"cannot read the report '{arguments.report}': it has no {error}")
     except (OSError, TypeError, ValueError) as error:
         parser.error(f"cannot read the report '{arguments.report}': {error}")
     try:
-        plot(title, results, arguments.picture)
+        plot(title, results, arguments.over, arguments.picture)
     except ImportError as error:
         parser.error(f"it needs Matplotlib 3.6 or later: {error}")
     except (OSError, ValueError) as error:

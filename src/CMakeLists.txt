@@ -32,6 +32,10 @@ function(set_library_options target)
                                                INSTALL_RPATH_USE_LINK_PATH ON)
   endif()
   orthobatch_warn(${target})
+  # These overrule a parent project's --use_fast_math.
+  if("CUDA" IN_LIST Kokkos_DEVICES AND Kokkos_CXX_COMPILER_ID STREQUAL NVIDIA)
+    target_compile_options(${target} PRIVATE --ftz=false --prec-div=true --prec-sqrt=true)
+  endif()
   orthobatch_optimise(${target})
 endfunction()
 

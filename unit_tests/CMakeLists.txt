@@ -104,6 +104,7 @@ add_library(misuse_0 OBJECT EXCLUDE_FROM_ALL interface/misuse.cpp)  # What the l
 target_link_libraries(misuse_0 PRIVATE orthobatch)
 
 add_subdirectory(c)
+add_subdirectory(docs)
 if(ORTHOBATCH_HAS_MPI)
   add_subdirectory(distributed)
 endif()

@@ -123,7 +123,7 @@ void launch(const std::string& label, const Kokkos::Cuda& exec, const QrConfigur
   detail::require_count("cluster::launch", "clusters", clusters, max_batch / configuration.blocks());
   detail::check_cluster_memory(configuration.tile_rows(), configuration.columns(),
                                configuration.shared_memory_bytes(), extra_bytes,
-                               detail::cluster_shared_limit<Scalar, Kernel>(exec));
+                               detail::raise_cluster_shared_limit<Scalar, Kernel>(exec));
   if (clusters == 0) return;
   const Kokkos::Profiling::ScopedRegion region(label);
   detail::launch_clusters<Scalar>(exec, static_cast<int>(clusters), configuration.blocks(),

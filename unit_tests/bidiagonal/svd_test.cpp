@@ -9,7 +9,6 @@ namespace {
 
 using enum SvdVectors;
 using enum SvdMethod;
-constexpr Jobs values_only{None, None};
 
 class Bidiagonal : public SvdTest {
  protected:

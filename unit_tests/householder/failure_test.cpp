@@ -7,7 +7,6 @@
 namespace orthobatch::testing {
 namespace {
 
-constexpr Wide infinity = std::numeric_limits<Wide>::infinity();
 constexpr Wide nan = std::numeric_limits<Wide>::quiet_NaN();
 /// The large routes take the last two through the tree and in panels.
 constexpr Shape shapes[] = {{1, 1}, {3, 3}, {4, 9}, {70, 4}, {40, 9}};

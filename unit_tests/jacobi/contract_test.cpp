@@ -9,7 +9,6 @@ namespace orthobatch::testing {
 namespace {
 
 using enum SvdVectors;
-constexpr Jobs values_only{None, None};
 
 class Contract : public SvdTest {};
 

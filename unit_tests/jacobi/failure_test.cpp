@@ -7,7 +7,6 @@ namespace orthobatch::testing {
 namespace {
 
 using enum SvdVectors;
-constexpr Wide infinity = std::numeric_limits<Wide>::infinity();
 constexpr Wide nan = std::numeric_limits<Wide>::quiet_NaN();
 
 class Failure : public SvdTest {};

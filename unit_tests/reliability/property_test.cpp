@@ -98,15 +98,15 @@ TEST_P(Property, HoldsOnCallsDrawnFromASeed) {
 
 /// The cheaper a shape is to check, the more matrices it gets.
 TEST_P(Property, DISABLED_HoldsOnManySmallMatrices) {
-  const auto side = [&] { return pick(40) == 0 ? 1 : pick.any_magnitude(2, 64); };
+  const auto side = [&] { return pick(100) == 0 ? 1 : pick.any_magnitude(2, 64); };
   soak(
-      250000,
+      1000000,
       [&] {
         return Shape{side(), side()};
       },
       [&](Shape shape) {
         const int longer = std::max(shape.rows, shape.columns);
-        return 1 + pick(1000000) / (30 + longer * longer * std::min(shape.rows, shape.columns));
+        return 1 + pick(4000000) / (30 + longer * longer * std::min(shape.rows, shape.columns));
       });
 }
 

@@ -12,6 +12,8 @@ using enum SvdVectors;
 using Memory = Exec::memory_space;
 namespace tools = Kokkos::Tools::Experimental;
 
+constexpr int count = 3;
+
 /// The arrays of every routine, for one shape.
 struct Arrays {
   explicit Arrays(Shape shape, int seed = 0)
@@ -22,7 +24,6 @@ struct Arrays {
     Kokkos::fence();
   }
 
-  static constexpr int count = 3;
   int m;
   int n;
   std::vector<Matrix> input;
@@ -71,7 +72,8 @@ class Resources : public ::testing::Test {
 TEST_F(Resources, ARunNeitherAllocatesNorFences) {
   for (const Shape shape : {Shape{5, 3}, {40000, 3}, {80, 70}}) {
     const Arrays x(shape);
-    const auto [m, n] = shape;
+    const int m = shape.rows;
+    const int n = shape.columns;
     const auto expect_quiet = [&](const char* name, const auto& plan, const auto&... arguments) {
       watch();
       plan.run(exec, arguments...);
@@ -79,18 +81,17 @@ TEST_F(Resources, ARunNeitherAllocatesNorFences) {
       exec.fence();
     };
     for (const SvdMethod method : {SvdMethod::Jacobi, SvdMethod::DivideAndConquer})
-      expect_quiet("svd", SvdPlan<double>(x.count, m, n, Thin, Thin, {.method = method}), x.a, x.u, x.s,
-                   x.vh);
-    expect_quiet("varying svd", SvdPlan<double>(x.count, m, n, Thin, Thin, {.varying = true}),
+      expect_quiet("svd", SvdPlan<double>(count, m, n, Thin, Thin, {.method = method}), x.a, x.u, x.s, x.vh);
+    expect_quiet("varying svd", SvdPlan<double>(count, m, n, Thin, Thin, {.varying = true}),
                  varying(x.a, x.shapes), x.u, x.s, x.vh);
-    expect_quiet("lstsq", LstsqPlan<double>(x.count, m, n, 1), x.a, x.b, x.s);
-    expect_quiet("polar", PolarPlan<double>(x.count, m, n), x.a, x.u, x.vh);
-    expect_quiet("orthonormalize", OrthonormalizePlan<double>(x.count, m, n), x.a, x.u, x.vh);
-    expect_quiet("qr", QrPlan<double>(x.count, m, n), x.a, x.s);
-    expect_quiet("form_q", FormQPlan<double>(x.count, m, n, n), x.a, x.s, x.u);
-    expect_quiet("apply_q", ApplyQPlan<double>(x.count, m, n, Side::Left, Op::None, 1), x.a, x.s, x.b);
-    expect_quiet("varying qr", QrPlan<double>(x.count, m, n, {.varying = true}), varying(x.a, x.shapes), x.s);
-    expect_quiet("qr_pivoted", QrPivotedPlan<double>(x.count, m, n), x.a, x.s, x.permutation);
+    expect_quiet("lstsq", LstsqPlan<double>(count, m, n, 1), x.a, x.b, x.s);
+    expect_quiet("polar", PolarPlan<double>(count, m, n), x.a, x.u, x.vh);
+    expect_quiet("orthonormalize", OrthonormalizePlan<double>(count, m, n), x.a, x.u, x.vh);
+    expect_quiet("qr", QrPlan<double>(count, m, n), x.a, x.s);
+    expect_quiet("form_q", FormQPlan<double>(count, m, n, n), x.a, x.s, x.u);
+    expect_quiet("apply_q", ApplyQPlan<double>(count, m, n, Side::Left, Op::None, 1), x.a, x.s, x.b);
+    expect_quiet("varying qr", QrPlan<double>(count, m, n, {.varying = true}), varying(x.a, x.shapes), x.s);
+    expect_quiet("qr_pivoted", QrPivotedPlan<double>(count, m, n), x.a, x.s, x.permutation);
   }
   // A one-shot call shows that both are seen, though Kokkos 3.4 reports no fence of an instance.
   const Arrays x({40000, 3});
@@ -112,7 +113,7 @@ TEST_F(Resources, TenThousandCallsLeakNothing) {
     polar(exec, x.a, x.u, x.vh);
     orthonormalize(exec, tall.a, tall.u);
     qr(exec, tall.u, tall.s);
-    SvdPlan<double>(x.count, x.m, x.n, None, None, {.method = SvdMethod::BidiagonalQr})
+    SvdPlan<double>(count, x.m, x.n, None, None, {.method = SvdMethod::BidiagonalQr})
         .run(exec, x.a, none, x.s, none);
     EXPECT_THROW(svd_values(exec, x.a, x.b, {.method = SvdMethod::DivideAndConquer}), std::invalid_argument);
     EXPECT_THROW(qr(exec, x.a, x.b), std::invalid_argument);
@@ -161,11 +162,11 @@ TEST_F(Resources, AFailedAllocationThrowsAndLeavesTheInputWhole) {
 }
 
 /// A GPU's threads each have a stream. A CPU's share the default instance.
-std::vector<Exec> instances(std::size_t count) {
+std::vector<Exec> instances(std::size_t threads) {
 #ifdef ORTHOBATCH_HAS_GPU
-  return Kokkos::Experimental::partition_space(Exec(), std::vector<int>(count, 1));
+  return Kokkos::Experimental::partition_space(Exec(), std::vector<int>(threads, 1));
 #else
-  return std::vector<Exec>(count);
+  return std::vector<Exec>(threads);
 #endif
 }
 

@@ -148,6 +148,8 @@ struct Jobs {
   SvdVectors right = SvdVectors::Thin;
 };
 
+inline constexpr Jobs values_only{SvdVectors::None, SvdVectors::None};
+
 /// The arguments of one SVD call.
 template <class Scalar, class Memory>
 struct SvdBatch {

@@ -7,8 +7,6 @@
 namespace orthobatch::testing {
 namespace {
 
-constexpr Wide infinity = std::numeric_limits<Wide>::infinity();
-
 void raise(Wide& worst, Wide error) {
   worst = std::max(worst, error);
   if (std::isnan(error)) worst = infinity;

@@ -3,6 +3,7 @@
 
 #include <complex>
 #include <cstddef>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,8 @@ namespace orthobatch::testing {
 
 using Wide = long double;
 using Entry = std::complex<Wide>;
+
+inline constexpr Wide infinity = std::numeric_limits<Wide>::infinity();
 
 enum class Precision { Float, Double, ComplexFloat, ComplexDouble };
 

@@ -4,11 +4,6 @@
 #include <limits>
 
 namespace orthobatch::testing {
-namespace {
-
-constexpr Wide infinity = std::numeric_limits<Wide>::infinity();
-
-}  // namespace
 
 Matrix sampled(const Matrix& matrix, int sample) {
   if (sample < 2 || sample >= matrix.columns()) return matrix;

@@ -73,23 +73,23 @@ inline void require_success(cudaError_t result) {
     throw std::runtime_error(std::string("orthobatch::cluster: ") + cudaGetErrorString(result));
 }
 
-/// The dynamic shared memory that a block of this kernel may ask for.
+/// Lets the kernel's blocks ask for the most dynamic shared memory, and returns that. With less, launches
+/// from other host threads could undo each other's setting.
 template <class Value, class Kernel>
-std::size_t cluster_shared_limit(const Kokkos::Cuda& exec) {
+std::size_t raise_cluster_shared_limit(const Kokkos::Cuda& exec) {
   require_success(cudaSetDevice(exec.cuda_device()));
   cudaFuncAttributes attributes{};
   require_success(cudaFuncGetAttributes(&attributes, cluster_kernel<Value, Kernel>));
-  return exec.cuda_device_prop().sharedMemPerBlockOptin - attributes.sharedSizeBytes;
+  const std::size_t limit = exec.cuda_device_prop().sharedMemPerBlockOptin - attributes.sharedSizeBytes;
+  require_success(cudaFuncSetAttribute(cluster_kernel<Value, Kernel>,
+                                       cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(limit)));
+  return limit;
 }
 
 /// Calls `kernel(index of the cluster, shared memory)` on every thread, on the stream of `exec`.
 template <class Value, class Kernel>
 void launch_clusters(const Kokkos::Cuda& exec, int clusters, int blocks, std::size_t shared_bytes,
                      const Kernel& kernel) {
-  // Always the most, so that launches from other host threads don't undo it.
-  require_success(cudaFuncSetAttribute(cluster_kernel<Value, Kernel>,
-                                       cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                       static_cast<int>(cluster_shared_limit<Value, Kernel>(exec))));
   cudaLaunchAttribute size{};
   size.id = cudaLaunchAttributeClusterDimension;
   size.val.clusterDim = {static_cast<unsigned>(blocks), 1, 1};

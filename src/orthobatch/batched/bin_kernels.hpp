@@ -100,24 +100,19 @@ struct BinRun {
   void run(const Bin& bin) {
     const BinLayout layout = bin_layout(shape, bin.shape);
     task.cells = layout.cells;
-    run_copy<BinCopy::Gather>(layout, bin.shape.rows, bin.shape.columns);
+    run_copy<BinCopy::Gather>(bin.gather, layout);
     std::visit([&](const auto& schedule) { factor(schedule, bin.shape, layout); }, bin.schedule);
-    run_copy<BinCopy::Scatter>(layout, shape.rows, shape.columns);
+    run_copy<BinCopy::Scatter>(scatter, layout);
   }
 
   template <BinCopy copy>
-  void run_copy(const BinLayout& layout, std::int64_t rows, int columns) const {
-    const std::int64_t entries =
-        rows * at_least(columns, shape.routine == EachRoutine::ApplyQ ? shape.vectors : 0);
-    EachTask<Scalar> own = task;
-    own.crews = make_crews(limits, entries / binned_entries_to_a_thread);
-    const int resident =
-        at_least(is_gpu<Exec> ? limits.concurrency / 2 / own.crews.threads : limits.concurrency, 1);
-    const auto pieces = static_cast<int>(
-        is_gpu<Exec> ? std::clamp<std::int64_t>(entries / binned_entries_to_a_team, 1, resident) : 1);
-    own.places = round_up(at_most(matrices() * pieces, resident), own.crews.count);
-    launch_crews<bin_registers>(
-        exec, BinCopyKernel<Scalar, is_gpu<Exec>, copy>{own, shape.routine, layout, used, list, pieces});
+  void run_copy(const CopySchedule& schedule, const BinLayout& layout) const {
+    BinCopyKernel<Scalar, is_gpu<Exec>, copy> kernel{task, shape.routine, layout,
+                                                     used, list,          schedule.pieces};
+    kernel.task.crews = schedule.crews;
+    kernel.task.places =
+        round_up(at_most(matrices() * schedule.pieces, schedule.resident), schedule.crews.count);
+    launch_crews<bin_registers>(exec, kernel);
   }
 
   void factor(const SvdSchedule& schedule, const BinShape& bin, const BinLayout& layout) const {
@@ -153,7 +148,7 @@ struct BinRun {
   }
 
   const Exec& exec;
-  const DeviceLimits& limits;
+  const CopySchedule& scatter;
   const EachShape& shape;
   EachTask<Scalar> task;
   std::byte* workspace;
@@ -168,13 +163,12 @@ void run_bins(const Exec& exec, const BinSchedule& schedule, const EachShape& sh
                        reinterpret_cast<int*>(workspace + schedule.counts),
                        reinterpret_cast<int*>(workspace + schedule.lists)};
   task.workspace = reinterpret_cast<Scalar*>(workspace + schedule.cells);
-  task.crews = make_crews(schedule.limits, 1, 0, each_threads);
-  task.crews.scratch_bytes = lists.bins * sizeof(int);
+  task.crews = schedule.sorting;
   for (task.first = 0; task.first < shape.batch; task.first = task.end) {
     task.places = at_most(shape.batch - task.first, schedule.matrices);
     task.end = task.first + task.places;
     if (lists.bins == 1 && schedule.largest_order == at_most(shape.rows, shape.columns)) {
-      BinRun<Scalar, Exec>{exec, schedule.limits, shape, task, workspace}.run(schedule.bins.front());
+      BinRun<Scalar, Exec>{exec, schedule.scatter, shape, task, workspace}.run(schedule.bins.front());
       continue;
     }
     launch_teams<each_threads, bin_registers>(each_label, exec, task.crews.launch(1),
@@ -183,7 +177,7 @@ void run_bins(const Exec& exec, const BinSchedule& schedule, const EachShape& sh
     std::ranges::transform(schedule.bins, sort.shapes, &Bin::shape);
     launch_crews<bin_registers>(exec, sort);
     for (int bin = 0; bin < lists.bins; ++bin)
-      BinRun<Scalar, Exec>{exec,      schedule.limits,      shape,          task,
+      BinRun<Scalar, Exec>{exec,      schedule.scatter,     shape,          task,
                            workspace, {lists.counts + bin}, lists.list(bin)}
           .run(schedule.bins[bin]);
   }

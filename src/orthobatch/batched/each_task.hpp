@@ -43,7 +43,7 @@ template <bool OnGpu>
 ORTHOBATCH_INLINE auto crew_team([[maybe_unused]] const Crews& crews, [[maybe_unused]] int rows,
                                  [[maybe_unused]] int tasks) {
   if constexpr (OnGpu) {
-    return SliceTeam<InStep::Group>(crews.threads, rows, tasks);
+    return SliceTeam<InStep::Group>(crews.threads, rows, at_most(tasks, crews.most_groups));
   } else {
     return SoloTeam{};
   }

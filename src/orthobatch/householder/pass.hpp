@@ -91,6 +91,8 @@ struct PassSplit {
   int columns = 0;
   int blocks = 1;
   int tiles = 1;
+  /// If not 0, this many adjacent teams take the same part of their matrices, which are interleaved.
+  int across = 0;
 };
 
 template <SupportedScalar Scalar>
@@ -98,10 +100,13 @@ ORTHOBATCH_INLINE PassPart part_of(const Pass<Scalar>& pass, const PassSplit& sp
   const PassShape& shape = pass.shape;
   PassPart part{.first_matrix = team_index};
   if (split.blocks > 1 || split.tiles > 1) {
-    const int line = team_index / split.blocks;
-    part.first_column = (team_index - line * split.blocks) * split.columns;
-    part.first_matrix = line / split.tiles;
-    part.tile = line % split.tiles;
+    const int parts = split.blocks * split.tiles;
+    const int slow = team_index / (split.across > 0 ? split.across : parts);
+    const int fast = team_index - slow * (split.across > 0 ? split.across : parts);
+    const int own = split.across > 0 ? slow : fast;
+    part.first_matrix = split.across > 0 ? fast : slow;
+    part.tile = own / split.blocks;
+    part.first_column = (own - part.tile * split.blocks) * split.columns;
   }
   part.first_matrix *= split.matrices;
   part.matrices = static_cast<int>(at_most(shape.used.of(shape.batch) - part.first_matrix, split.matrices));

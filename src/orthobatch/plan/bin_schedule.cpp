@@ -35,14 +35,32 @@ std::vector<BinShape> tall_ladder(int most_rows, int most_columns) {
   return ladder;
 }
 
+/// A thread takes few entries until the device is full.
+CopySchedule schedule_copy(const EachShape& shape, std::int64_t rows, int columns, int matrices,
+                           const DeviceLimits& limits) {
+  if (limits.lanes == 1) return {.resident = limits.concurrency};
+  const std::int64_t entries =
+      rows * std::max(columns, shape.routine == EachRoutine::ApplyQ ? shape.vectors : 0);
+  const auto each = static_cast<std::int64_t>(
+      std::clamp<double>(static_cast<double>(entries) * matrices / limits.concurrency, least_copied_entries,
+                         most_copied_entries));
+  const Crews crews = make_crews(limits, entries / each);
+  const int resident = at_least(limits.concurrency / 2 / crews.threads, 1);
+  return {crews, static_cast<int>(std::clamp<std::int64_t>(entries / (4 * each * each_threads), 1, resident)),
+          resident};
+}
+
 /// It has no bins if one would take the whole-team kernel, which is faster without padding.
 BinSchedule lay_out(ScalarKind scalar, const EachShape& shape, const std::vector<BinShape>& ladder,
                     int matrices, const DeviceLimits& limits) {
-  BinSchedule schedule{.matrices = matrices, .limits = limits};
+  BinSchedule schedule{.matrices = matrices,
+                       .sorting = make_crews(limits, 1, 0, each_threads),
+                       .scatter = schedule_copy(shape, shape.rows, shape.columns, matrices, limits)};
+  schedule.sorting.scratch_bytes = ladder.size() * sizeof(int);
   std::size_t inner_bytes = 0;
   std::size_t cells = 0;
   const auto add = [&](const BinShape& bin, const auto& own) {
-    schedule.bins.push_back({bin, own});
+    schedule.bins.push_back({bin, schedule_copy(shape, bin.rows, bin.columns, matrices, limits), own});
     schedule.largest_order = std::max(schedule.largest_order, std::min(bin.rows, bin.columns));
     schedule.scratch_bytes = std::max(schedule.scratch_bytes, own.scratch_bytes);
     inner_bytes = std::max(inner_bytes, own.workspace_bytes);

@@ -6,12 +6,21 @@
 #include <vector>
 
 #include "orthobatch/core/bins.hpp"
+#include "orthobatch/plan/crews.hpp"
 #include "orthobatch/plan/svd_schedule.hpp"
 
 namespace orthobatch::detail {
 
+/// Each of a matrix's `pieces` takes a crew, and at most `resident` crews are launched.
+struct CopySchedule {
+  Crews crews;
+  int pieces = 1;
+  int resident = 1;
+};
+
 struct Bin {
   BinShape shape;
+  CopySchedule gather;
   std::variant<SvdSchedule, ChainSchedule> schedule;
 };
 
@@ -19,7 +28,8 @@ struct BinSchedule {
   std::vector<Bin> bins;  ///< A matrix takes the first that holds it.
   int largest_order = 0;  ///< A matrix with a larger min(m, n) has none.
   int matrices = 0;       ///< That are sorted at once. Each bin may get them all.
-  DeviceLimits limits;
+  Crews sorting;
+  CopySchedule scatter;
 
   // Offsets in bytes. The kernels' own workspace comes first.
   std::size_t counts = 0;

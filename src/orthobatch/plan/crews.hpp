@@ -16,6 +16,7 @@ struct Crews {
   int count = 1;    ///< Of a team.
   int lanes = 1;
   std::size_t scratch_bytes = 0;
+  int most_groups = each_threads;  ///< Into which a crew may divide itself.
 
   /// For that many crews.
   [[nodiscard]] LaunchShape launch(std::int64_t places) const {

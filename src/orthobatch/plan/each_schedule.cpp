@@ -21,10 +21,12 @@ Crews general_crews(const EachShape& shape, const DeviceLimits& limits, std::siz
   const auto entries = static_cast<std::uint64_t>(shape.rows) * columns;
   const bool in_panels = shape.routine == EachRoutine::Qr || shape.routine == EachRoutine::Orthonormalize;
   const std::uint64_t wanted = entries / (in_panels ? panel_entries_to_a_thread : entries_to_a_thread);
-  return make_crews(limits,
-                    std::max({wanted, least_threads(std::max(shape.rows, columns)),
-                              threads_within(limits, bytes, limits.scratch_bytes)}),
-                    bytes);
+  const int side = std::max(shape.rows, columns);
+  Crews crews = make_crews(
+      limits, std::max({wanted, least_threads(side), threads_within(limits, bytes, limits.scratch_bytes)}),
+      bytes);
+  if (shape.rows > most_narrow_rows) crews.most_groups = at_least(crews.threads / least_long_lanes, 1);
+  return crews;
 }
 
 /// None if the crew's panels don't hold the `height`, or its scratch the work.

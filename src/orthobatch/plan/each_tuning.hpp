@@ -11,6 +11,10 @@ inline constexpr int most_solo_side = 4;
 inline constexpr int entries_to_a_thread = 16;
 inline constexpr int panel_entries_to_a_thread = 64;
 
+/// Longer columns than this lie in global memory, where fewer lanes would waste its transactions.
+inline constexpr int most_narrow_rows = 64;
+inline constexpr int least_long_lanes = 16;
+
 /// A team of several matrices, and the largest team of one.
 inline constexpr int shared_each_threads = 128;
 inline constexpr int each_threads = 256;
@@ -44,9 +48,9 @@ inline constexpr BinTuning cpu_bin_tuning{3, 1 << 17, 1 << 30, 0x1p20, 0x1p20};
 inline constexpr int bin_copy_work = 16;
 inline constexpr int most_bins = 32;
 
-/// A bin's copies give a thread this many entries of a slot, or a full team this many.
-inline constexpr int binned_entries_to_a_thread = 4;
-inline constexpr int binned_entries_to_a_team = 4096;
+/// What a bin's copies give a thread.
+inline constexpr int least_copied_entries = 4;
+inline constexpr int most_copied_entries = 16;
 inline constexpr int bin_registers = 128;
 
 /// What a CPU thread takes of its stack, or of a workspace for matrices that are factored together.

@@ -52,10 +52,11 @@ int widest_tile(const PassPlanner& planner, int rows, bool tiled) {
   return std::min(held, std::max(narrow_columns, planner.tuning.wide_entries / rows));
 }
 
-PassSchedule with_teams(int variant, const PassShape& shape, const QrLayout& layout) {
-  const PassSplit& split = layout.split;
-  return {variant, static_cast<int>(divide_up(shape.batch, split.matrices) * split.tiles * split.blocks),
-          layout};
+PassSchedule with_teams(int variant, const PassShape& shape, QrLayout layout) {
+  PassSplit& split = layout.split;
+  const auto across = static_cast<int>(divide_up(shape.batch, split.matrices));
+  if (shape.interleaved) split.across = across;
+  return {variant, across * split.tiles * split.blocks, layout};
 }
 
 PassSchedule schedule_on_cpu(const PassPlanner& planner, const PassShape& shape) {

@@ -14,7 +14,9 @@ struct PassSchedule;
 /// Which interleaved batches go through copies, and how much room those may take.
 struct StagingTuning {
   int most_direct_side = 0;
-  double least_bytes = 0;
+  double least_matrix_bytes = 0;
+  std::int64_t least_matrices = 2;  ///< Of a part of the batch.
+  double least_bytes = 0;           ///< Of the whole.
   double most_bytes = 0;
 };
 

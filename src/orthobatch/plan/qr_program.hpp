@@ -56,13 +56,12 @@ void emit_tall_svd(Steps<Scalar, Sink>& steps, std::int64_t first, const SvdShap
   const Operand<const Scalar> inputs{arrays.input.from(first), shape.rows, order};
   const Operand<Scalar> lefts{arrays.left.from(first), shape.rows, shape.left_columns};
   const Operand<Scalar> thins = lefts.some_columns(0, order);
+  const bool with_left = shape.left_columns > 0;
   const auto emit = [&](std::int64_t part, Staging<Scalar, Sink>& staging) {
-    const bool with_left = shape.left_columns > 0;
     const BatchReference<Status> status = arrays.status.from(first + part);
-    const Operand<Scalar> thin = with_left ? staging.room_for(thins.from(part)) : thins;
-    QrTree<Scalar, Sink> tree(
-        steps, with_left ? staging.load_into(inputs.from(part), thin) : staging.load(inputs.from(part)), thin,
-        Scaling::WholeMatrix, false);
+    const Operand<Scalar> thin = staging.room_for(thins.from(part));
+    QrTree<Scalar, Sink> tree(steps, staging.load_into(inputs.from(part), thin), thin, Scaling::WholeMatrix,
+                              false);
     const SvdShape square = reduced_shape(shape, steps.batch, first + part);
     const Operand<Scalar> square_left = steps.take(order, square.left_columns);
     Operand<Real> values = steps.template take<Real>(order, 1);
@@ -76,8 +75,9 @@ void emit_tall_svd(Steps<Scalar, Sink>& steps, std::int64_t first, const SvdShap
     tree.expand(square_left);
     staging.store(thin, thins.from(part));
   };
-  with_staging(steps, shape.interleaved, {steps.interleaved(thins) ? Operand<const Scalar>(thins) : inputs},
-               emit);
+  // For the values alone, the input is read only once.
+  with_staging(steps, shape.interleaved && with_left,
+               {steps.interleaved(thins) ? Operand<const Scalar>(thins) : inputs}, emit);
   if (shape.left_columns > order) QrRoutines<Scalar, Sink>(steps).complete(lefts, order);
 }
 

@@ -11,7 +11,7 @@ namespace orthobatch {
 
 enum class QrRoute {
   Empty,    ///< There is nothing to compute.
-  OnChip,   ///< A team holds whole columns in registers, or a CPU thread in its cache. It has no workspace.
+  OnChip,   ///< A team holds whole columns in registers, or a CPU thread in its cache.
   Blocked,  ///< A panel of reflectors at a time, with several teams to a matrix.
   Tree,     ///< The matrix, or some of its panels, go through the tall-skinny tree.
 };

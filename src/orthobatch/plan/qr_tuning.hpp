@@ -71,6 +71,16 @@ constexpr std::span<const QrRung> qr_rungs_of(ScalarKind scalar, int lanes) {
   return qr_rung_tables::for_complex_double;
 }
 
+/// The copies move a matrix four times. That pays where few scalars fill a transaction, or passes are many.
+constexpr StagingTuning staging_of(ScalarKind scalar) {
+  if (scalar.bytes() > 8) return {};
+  return {.most_direct_side = 64,
+          .least_matrix_bytes = scalar.bytes() == 4 ? 0 : 0x1p15,
+          .least_matrices = 32,
+          .least_bytes = 0x1p22,
+          .most_bytes = 0x1p28};
+}
+
 constexpr QrTuning default_qr_tuning(ScalarKind scalar, const DeviceLimits& limits) {
   if (limits.pack_bytes > 0) return {.tallest = 16384, .tile_rows = 2048, .panel = 128, .least_panel = 8};
   const bool is_float = scalar == kind_of<float>;
@@ -83,7 +93,7 @@ constexpr QrTuning default_qr_tuning(ScalarKind scalar, const DeviceLimits& limi
           .block_threads = is_float    ? 256
                            : is_widest ? 128
                                        : 64,
-          .staging = {.most_direct_side = 64, .least_bytes = 0x1p21, .most_bytes = 0x1p28}};
+          .staging = staging_of(scalar)};
 }
 
 /// A tile of up to this many columns is limited only by what a team holds.

@@ -67,7 +67,8 @@ void with_staging(Steps<Scalar, Sink>& steps, bool may_interleave,
   const auto most =
       static_cast<std::int64_t>(std::min(total, tuning.most_bytes) / static_cast<double>(at_least(each, 1)));
   const bool active = may_interleave && interleaved && side > tuning.most_direct_side &&
-                      total >= tuning.least_bytes && most > 1;
+                      static_cast<double>(largest) >= tuning.least_matrix_bytes &&
+                      total >= tuning.least_bytes && most >= tuning.least_matrices;
   const auto emit_part = [&](std::int64_t first, std::int64_t matrices, bool staged) {
     steps.batch = matrices;
     Staging<Scalar, Sink> staging(steps, staged);

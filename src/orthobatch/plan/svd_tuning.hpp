@@ -20,12 +20,13 @@ inline constexpr int any = 0;
 inline constexpr bool shares = true;
 
 // The groups, columns, rows of A, rows of V, lanes and registers; then whether lanes share, and the largest team.
+// Narrow matrices take many lanes, which odd rows keep in different banks of the tile.
 inline constexpr auto for_float = std::to_array<Rung>({
     {One,  2,  2, 0, 1,    64},   {One,  2,  2,  2, 1,    64},
     {One,  3,  3, 0, 1,    64},   {One,  3,  3,  3, 1,    64},
     {One,  4,  4, 0, any,  80},   {One,  4,  4,  4, any,  80},
-    {One,  2, 16, 0, any,  96},   {One,  2, 16,  2, any,  96},
-    {One,  3, 16, 0, any, 128},   {One,  3, 16,  3, any, 128},
+    {One,  2, 17, 0, any,  96},   {One,  2, 17,  2, any,  96},
+    {One,  3, 17, 0, any, 128},   {One,  3, 17,  3, any, 128},
     {One,  6,  6, 0, any,  96},   {One,  6,  6,  6, any, 168},
     {Ring, 4,  8, 0, 1,    96},   {Ring, 4,  8,  8, any, 128},
     {Ring, 6, 12, 0, any, 168},   {Ring, 6, 12, 12, any, 255},
@@ -40,8 +41,8 @@ inline constexpr auto for_double = std::to_array<Rung>({
     {One,  2,  2, 0, 1,    80},   {One,  2,  2, 2, 1,    96},
     {One,  3,  3, 0, 1,    96},   {One,  3,  3, 3, 1,   128},
     {One,  4,  4, 0, any, 128},   {One,  4,  4, 4, any, 168},
-    {One,  2, 16, 0, any, 168},   {One,  2, 16, 2, any, 168},
-    {One,  3,  8, 0, any, 128},   {One,  3,  8, 3, any, 168},
+    {One,  2, 17, 0, any, 168},   {One,  2, 17, 2, any, 168},
+    {One,  3,  9, 0, any, 128},   {One,  3,  9, 3, any, 168},
     {One,  6,  6, 0, any, 168},   {One,  6,  6, 6, any, 255},
     {Ring, 4,  8, 0, any, 168},   {Ring, 6,  6, 6, any, 255},
     {Ring, 6, 12, 0, any, 255},   {Ring, 6,  6, 6, 4,   255},
@@ -55,8 +56,8 @@ inline constexpr auto for_complex_float = std::to_array<Rung>({
     {One,  2,  2, 0, 1,    64},   {One,  2,  2, 2, 1,    80},
     {One,  3,  3, 0, 1,    80},   {One,  3,  3, 3, 1,    96},
     {One,  4,  4, 0, any,  96},   {One,  4,  4, 4, any, 128},
-    {One,  2, 16, 0, any, 168},   {One,  2, 16, 2, any, 168},
-    {One,  3,  8, 0, any, 128},   {One,  3,  8, 3, any, 168},
+    {One,  2, 17, 0, any, 168},   {One,  2, 17, 2, any, 168},
+    {One,  3,  9, 0, any, 128},   {One,  3,  9, 3, any, 168},
     {One,  6,  6, 0, any, 168},   {One,  6,  6, 6, any, 255},
     {Ring, 4,  8, 0, any, 128},   {Ring, 6,  6, 6, any, 255},
     {Ring, 6, 12, 0, any, 255},   {Ring, 4,  8, 8, any, 255},
@@ -67,8 +68,8 @@ inline constexpr auto for_complex_double = std::to_array<Rung>({
     {One,  2, 2, 0, 1,    96},           {One,   2, 2, 2, 1,   128},
     {One,  3, 3, 0, 1,   128},           {One,   3, 3, 3, 1,   168},
     {One,  4, 4, 0, any, 168},           {One,   4, 4, 4, any, 255},
-    {One,  2, 8, 0, any, 168},           {One,   2, 8, 2, any, 168},
-    {One,  3, 8, 0, any, 255},           {One,   3, 8, 3, any, 255},
+    {One,  2, 9, 0, any, 168},           {One,   2, 9, 2, any, 168},
+    {One,  3, 9, 0, any, 255},           {One,   3, 9, 3, any, 255},
     {One,  6, 6, 0, any, 255},           {One,   6, 3, 3, any, 255},
     {Ring, 6, 6, 0, any, 255},           {Ring,  4, 4, 4, any, 255},
     {Ring, 4, 8, 0, any, 255},           {Ring,  4, 8, 2, 8,   255, shares},
