@@ -107,8 +107,7 @@ TEST_P(Bins, TheQrFamilyMeetsTheContract) {
   expect_qr_family(inputs_of({{5, 3}, {30, 10}, {9, 100}, {65, 70}}, 4), Side::Right, Op::Adjoint);
 }
 
-TEST_P(Bins, TheQrFamilyMeetsTheContractThroughTheTree) {
-  if (!detail::is_gpu<Kokkos::DefaultExecutionSpace>) GTEST_SKIP() << "a CPU bins only slots of many columns";
+TEST_P(Bins, TheQrFamilyMeetsTheContractInTallSlots) {
   expect_qr_family(inputs_of({{2, 9}, {9, 9}, {260, 8}, {517, 9}, {1500, 6}}), Side::Right, Op::None);
 }
 

@@ -140,11 +140,8 @@ std::optional<BinSchedule> schedule_bins(ScalarKind scalar, const EachShape& sha
   const int order = std::min(shape.rows, shape.columns);
   if (!shape.binned || order == 0 || (shape.routine == EachRoutine::ApplyQ && shape.vectors == 0))
     return std::nullopt;
-  const bool gains =
-      shape.routine == EachRoutine::Svd
-          ? side > tuning.most_direct_svd_side && shape.batch > tuning.least_svd_entries / side / order
-          : side > tuning.most_direct_qr_side;
-  if (!gains && order <= most_reduced_columns) return std::nullopt;
+  if (side <= (shape.routine == EachRoutine::Svd ? tuning.most_direct_svd_side : tuning.most_direct_qr_side))
+    return std::nullopt;
   for (const int largest_order : {order, std::min(order, most_reduced_columns)}) {
     const std::vector<BinShape> ladder = bin_ladder(scalar, shape, largest_order, limits);
     const BinSchedule one = lay_out(scalar, shape, ladder, 1, limits);

@@ -32,10 +32,9 @@ inline constexpr int plain_team_threads = 32;
 inline constexpr int plain_threads = 128;
 inline constexpr int plain_registers = 168;
 
-/// When a varying batch is sorted into bins. One with more than 64 columns always is.
+/// A varying batch is sorted into bins if its slots have a longer side than these.
 struct BinTuning {
   int most_direct_svd_side;
-  std::int64_t least_svd_entries;  ///< Of all slots.
   int most_direct_qr_side;
   /// What the whole batch must cost in a bin for it to exist, as bytes of a matrix times (k +
   /// `bin_copy_work`).
@@ -43,8 +42,8 @@ struct BinTuning {
   double least_other_work;
 };
 
-inline constexpr BinTuning gpu_bin_tuning{3, 0, 8, 0x1p27, 0x1p32};
-inline constexpr BinTuning cpu_bin_tuning{3, 1 << 17, 1 << 30, 0x1p20, 0x1p20};
+inline constexpr BinTuning gpu_bin_tuning{3, 8, 0x1p27, 0x1p32};
+inline constexpr BinTuning cpu_bin_tuning{3, 32, 0x1p20, 0x1p20};
 inline constexpr int bin_copy_work = 16;
 inline constexpr int most_bins = 32;
 
