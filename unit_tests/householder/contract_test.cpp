@@ -118,6 +118,20 @@ TEST_P(QrContract, HoldsWhenEveryAdditionRoundsTheSameWay) {
   }
 }
 
+TEST_P(QrContract, HoldsOnHardMatricesWhoseFirstPassesScaleThem) {
+  if (runner().emulated && !runner().large_routes) GTEST_SKIP() << "too slow";
+  const Shape shape = runner().large_routes         ? Shape{31, 15}
+                      : runner().limits().lanes > 1 ? Shape{400, 40}
+                                                    : Shape{16000, 17};
+  std::vector<Matrix> matrices;
+  for (const auto* family : {"huge", "subnormal", "columns_over_whole_range", "zero_columns"})
+    matrices.push_back(draw(family, precision(), shape.rows, shape.columns, 0));
+  expect_qr(matrices);
+  matrices[1](shape.rows - 1, shape.columns - 1) = infinity;
+  const QrResult spoilt = runner()(call_of(QrRoutine::Factor), {matrices})[1];
+  EXPECT_TRUE(spoilt.status == Status::NonFiniteInput && is_all_nan(spoilt.output) && is_all_nan(spoilt.tau));
+}
+
 TEST_P(QrContract, HoldsForEveryProductAndWidthOfQ) {
   for (const auto [rows, columns] : {Shape{1, 1}, {4, 3}, {6, 9}, {21, 9}, {70, 6}}) {
     const std::vector<QrResult> factors =

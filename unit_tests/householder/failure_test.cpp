@@ -9,7 +9,7 @@ namespace {
 
 constexpr Wide nan = std::numeric_limits<Wide>::quiet_NaN();
 /// The large routes take the last two through the tree and in panels.
-constexpr Shape shapes[] = {{1, 1}, {3, 3}, {4, 9}, {70, 4}, {40, 9}};
+constexpr Shape shapes[] = {{1, 1}, {3, 3}, {4, 9}, {70, 4}, {40, 9}, {30, 10}};
 
 class QrFailure : public QrTest {};
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "orthobatch/core/chore.hpp"
+#include "orthobatch/core/dense.hpp"
 #include "orthobatch/householder/pass.hpp"
 #include "orthobatch/householder/reflector.hpp"
 
@@ -128,6 +129,8 @@ struct RemoveScales {
   bool triangular;  ///< Whether only R is scaled.
   BatchReference<Status> status;
   bool reports_ok = true;
+  /// If given, a matrix that isn't finite has yet to get its NaN, here too.
+  BatchReference<Scalar> taus = {};
 
   static ORTHOBATCH_INLINE std::int64_t items() { return 1; }
 
@@ -148,6 +151,10 @@ struct RemoveScales {
       team.sync_lanes();
       over_lanes(team, 0, rows, [&](int row) { entries(row, column) *= undo.multiplier; });
     });
+    if (!finite && taus.wanted()) {
+      fill_with_nan(team, Dense<Scalar>{entries, matrices.rows, matrices.columns, true},
+                    Dense<Scalar>{taus[matrix], reflectors, 1, true});
+    }
     const Status result = status_of(finite, team.any(overflows));
     if (status.wanted() && thread_index(team) == 0 && (reports_ok || result != Status::Ok))
       status[matrix](0, 0) = result;

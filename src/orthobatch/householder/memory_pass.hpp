@@ -167,7 +167,7 @@ class MemoryPass {
       least = smaller(least, factor);
       if (pass_.scales.wanted())
         scatter([&](std::int64_t matrix, int lane) {
-          pass_.scales[matrix](part_.tile, index) = element(factor, lane);
+          pass_.scales[matrix](part_.tile, part_.first_column + index) = element(factor, lane);
         });
     }
     for (int index = 0; index < part_.columns; ++index) {

@@ -59,7 +59,7 @@ struct Pass {
   BatchReference<Scalar> taus;  ///< If missing, `signed_tau`s replace the target's diagonal.
   Operand<Scalar> triangle;     ///< R on its own, with zeros below.
   bool non_negative = false;    ///< Negates the triangle's rows where its diagonal is negative.
-  /// If given, R stays scaled, and each tile's `column_factor`s go to a row of this.
+  /// If given, the results stay scaled, and each tile's `column_factor`s go to a row of this.
   BatchReference<RealOf<Scalar>> scales;
   /// If given, each tile's sums of squares go to a row of this. They leave out the matrix's top square.
   BatchReference<RealOf<Scalar>> squares;

@@ -136,7 +136,7 @@ class RegisterPass {
     if (pass_.taus.wanted() && places_.present() && team_.lane() == 0) {
       ORTHOBATCH_UNROLL
       for (int slot = 0; slot < slots; ++slot) {
-        if (column(slot) < finished())
+        if (places_.among(slot, finished()))
           pass_.taus[places_.matrix()](column(slot), 0) = to_scalar<Scalar>(record(slot).tau);
       }
     }
@@ -171,7 +171,7 @@ class RegisterPass {
     ORTHOBATCH_UNROLL
     for (int slot = 0; slot < slots; ++slot) {
       if (places_.holds(slot) && team_.lane() == 0)
-        target[places_.matrix()](part_.tile, column(slot)) = values[slot];
+        target[places_.matrix()](part_.tile, part_.first_column + column(slot)) = values[slot];
     }
   }
 
@@ -192,7 +192,7 @@ class RegisterPass {
     Real sizes[slots];
     ORTHOBATCH_UNROLL
     for (int slot = 0; slot < slots; ++slot)
-      sizes[slot] = column(slot) < finished() ? absolute(record(slot).beta) : 0;
+      sizes[slot] = places_.among(slot, finished()) ? absolute(record(slot).beta) : 0;
     columns_.find_largest(sizes, [](Real largest, const Number& entry)
                                      ORTHOBATCH_INLINE_LAMBDA { return larger(largest, magnitude(entry)); });
     bool overflows = false;
@@ -216,7 +216,7 @@ class RegisterPass {
     ORTHOBATCH_UNROLL
     for (int slot = 0; slot < slots; ++slot) {
       const auto above = from_real<Number>(multipliers[slot]);
-      const Number below = column(slot) < part_.steps ? record(slot).inverse : above;
+      const Number below = places_.among(slot, part_.steps) ? record(slot).inverse : above;
       const int limit = column(slot) - team_.lane();
       ORTHOBATCH_UNROLL
       for (int i = 0; i < rows; ++i)

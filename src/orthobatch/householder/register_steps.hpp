@@ -36,7 +36,7 @@ struct RegisterSteps {
 
   template <int Slot = 0>
   ORTHOBATCH_INLINE void factor(ColumnRecord<Number>* records) const {
-    const int first = Slot * seat.groups;
+    const int first = Slot * seat.groups - places.empty;
     if constexpr (unrolled) {
       ORTHOBATCH_UNROLL
       for (int step = first; step < first + fixed_groups; ++step) {
@@ -45,7 +45,7 @@ struct RegisterSteps {
       }
     } else {
       ORTHOBATCH_KEEP_LOOP
-      for (int step = first; step < first + seat.groups; ++step) {
+      for (int step = at_least(first, 0); step < first + seat.groups; ++step) {
         if (step >= part.steps) return;
         factor_step<Slot>(step, records);
       }
@@ -86,7 +86,7 @@ struct RegisterSteps {
       // Only direct rungs take reflectors that span tiles.
       if (staged || pass.shape.action == Action::Reflect) {
         const int own_column = part.first_pivot + reflector_at(pass, part, end - 1) - part.first_one;
-        reflect_from<0>(first, end, pass.triangular ? own_column : 0);
+        reflect_from<0>(first, end, places.empty + (pass.triangular ? at_least(own_column, 0) : 0));
       } else if constexpr (!staged) {
         pass.shape.action == Action::Project ? exchange<Action::Project>(first, end)
                                              : exchange<Action::Update>(first, end);
@@ -94,11 +94,11 @@ struct RegisterSteps {
     }
   }
 
-  /// Skips the slots that lie wholly before `first_column`.
+  /// Skips the slots that lie wholly before `first_place`.
   template <int First>
-  ORTHOBATCH_INLINE void reflect_from(int first, int end, int first_column) const {
+  ORTHOBATCH_INLINE void reflect_from(int first, int end, int first_place) const {
     if constexpr (First + 1 < slots) {
-      if (first_column >= (First + 1) * seat.groups) return reflect_from<First + 1>(first, end, first_column);
+      if (first_place >= (First + 1) * seat.groups) return reflect_from<First + 1>(first, end, first_place);
     }
     for_steps(first, end, [&](const Line& line, int reflector) ORTHOBATCH_INLINE_LAMBDA {
       columns.template reflect<First, Action::Reflect>(line, part.first_pivot + reflector,
@@ -117,7 +117,8 @@ struct RegisterSteps {
     for_steps(first, end, [&](const Line& line, int reflector) ORTHOBATCH_INLINE_LAMBDA {
       columns.template reflect<0, action>(
           line, part.first_pivot + reflector, [&](int slot, const Number& product) ORTHOBATCH_INLINE_LAMBDA {
-            Scalar& weight = weights(reflector * spacing, at_most(places.column(slot), part.columns - 1));
+            Scalar& weight =
+                weights(reflector * spacing, places.among(slot, part.columns) ? places.column(slot) : 0);
             if (projects && places.holds(slot) && seat.team.lane() == 0) weight = to_scalar<Scalar>(product);
             return projects ? product : to_number(weight);
           });

@@ -66,6 +66,7 @@ struct RegisterTransfer {
   static constexpr int slots = rung.columns;
   static constexpr int rows = rung.rows;
   static constexpr int lanes = rung.lanes;
+  static constexpr int fixed_groups = rung.groups;
   static constexpr bool staged = rung.staged();
   /// A lone lane's rows are adjacent in the stage, whose columns are padded to whole chunks.
   static constexpr int width = staged && lanes == 1 ? chunk_numbers<Scalar> : 1;
@@ -74,13 +75,22 @@ struct RegisterTransfer {
   PassPart part;
   const TileShape& shape;
   Scalar* stage;
+  /// The places without a column come first, so that steps skip them as they do finished ones. Unrolled steps
+  /// need constants.
+  int empty = fixed_groups > 0 ? 0 : slots* seat.groups - part.columns;
 
   /// False for the places of a last, partly filled team. They write nothing.
   [[nodiscard]] ORTHOBATCH_INLINE bool present() const { return seat.matrix < part.matrices; }
   [[nodiscard]] ORTHOBATCH_INLINE std::int64_t matrix() const { return part.first_matrix + seat.matrix; }
-  [[nodiscard]] ORTHOBATCH_INLINE int column(int slot) const { return slot * seat.groups + seat.group; }
+  [[nodiscard]] ORTHOBATCH_INLINE int column(int slot) const {
+    return slot * seat.groups + seat.group - empty;
+  }
+  /// Whether it is one of that many first columns.
+  [[nodiscard]] ORTHOBATCH_INLINE bool among(int slot, int count) const {
+    return static_cast<unsigned>(column(slot)) < static_cast<unsigned>(count);
+  }
   [[nodiscard]] ORTHOBATCH_INLINE bool holds(int slot) const {
-    return present() && column(slot) < part.columns;
+    return present() && among(slot, part.columns);
   }
 
   ORTHOBATCH_INLINE void load(const Operand<const Scalar>& operand, const StageCopy<const Scalar>& copy,
@@ -116,7 +126,7 @@ struct RegisterTransfer {
     ORTHOBATCH_UNROLL
     for (int slot = 0; slot < slots; ++slot) {
       const int index = column(slot);
-      if (present() && index < replaced && index % lanes == seat.team.lane())
+      if (present() && among(slot, replaced) && index % lanes == seat.team.lane())
         write_number(diagonal(slot), reinterpret_cast<RealOf<Scalar>*>(&place(operand)(index, index)));
     }
     if constexpr (staged) {
@@ -149,8 +159,8 @@ struct RegisterTransfer {
       int ends[slots];
       ORTHOBATCH_UNROLL
       for (int slot = 0; slot < slots; ++slot) {
-        addresses[slot] = &tile(seat.team.lane(), column(slot));
-        ends[slot] = present() && column(slot) < count ? height - seat.team.lane() : 0;
+        addresses[slot] = &tile(seat.team.lane(), at_least(column(slot), 0));
+        ends[slot] = present() && among(slot, count) ? height - seat.team.lane() : 0;
       }
       ORTHOBATCH_UNROLL
       for (int i = 0; i < rows; i += width) {

@@ -28,19 +28,23 @@ struct Completion {
   template <LaneTeam Team>
   KOKKOS_INLINE_FUNCTION void run(const Team& team, bool present, bool blank) const {
     if (present) clear(blank);
+    // Columns from here on are zero until they are built.
+    int kept = given;
+    while (present && kept > 0 && missing[kept - 1]) --kept;
     ORTHOBATCH_KEEP_LOOP
     for (int column = 0; column < columns; ++column) {
       const bool active = present && !blank && builds(column);
       if (!team.any(active)) continue;
       const int pivot = active ? lightest_row() : 0;
+      const int filled = at_least(kept, column + 1);
       // A unit vector that nothing covers is orthogonal as it is.
       const bool projects = active && row_weights[pivot] > 0;
-      if (projects) project_unit_vector(column, pivot);
+      if (projects) project_unit_vector(column, filled, pivot);
       team.barrier();
-      if (projects) multiply_all(column);
+      if (projects) multiply_all(column, filled);
       team.barrier();
       if (projects) {
-        project_again(column);
+        project_again(column, filled);
       } else if (active && thread == 0) {
         basis(pivot, column) = row_weights[pivot] = 1;
       }
@@ -53,8 +57,6 @@ struct Completion {
   [[nodiscard]] ORTHOBATCH_INLINE Number at(int row, int column) const {
     return to_number(basis(row, column));
   }
-  /// Columns from here on are still zero while `column` is built.
-  [[nodiscard]] ORTHOBATCH_INLINE int filled(int column) const { return column < given ? given : column + 1; }
 
   ORTHOBATCH_INLINE void clear(bool blank) const {
     const Number fill = map_parts(Number{}, [blank](Real) { return blank ? Limits<Real>::nan : Real{0}; });
@@ -87,29 +89,29 @@ struct Completion {
     return lightest;
   }
 
-  /// Sums `term(sum, other)` over the filled columns but `column`.
+  /// Sums `term(sum, other)` over the `filled` first columns but `column`.
   template <class Value, class Term>
-  ORTHOBATCH_INLINE Value sum_others(int column, const Term& term) const {
+  ORTHOBATCH_INLINE Value sum_others(int column, int filled, const Term& term) const {
     Value before{};
     Value after{};
     for (int other = 0; other < column; ++other) before = term(before, other);
-    for (int other = column + 1; other < filled(column); ++other) after = term(after, other);
+    for (int other = column + 1; other < filled; ++other) after = term(after, other);
     return before + after;
   }
 
-  ORTHOBATCH_INLINE void project_unit_vector(int column, int pivot) const {
+  ORTHOBATCH_INLINE void project_unit_vector(int column, int filled, int pivot) const {
     ORTHOBATCH_KEEP_LOOP
     for (int row = thread; row < rows; row += threads) {
-      const auto covered = sum_others<Number>(column, [&](const Number& sum, int other) {
+      const auto covered = sum_others<Number>(column, filled, [&](const Number& sum, int other) {
         return add_product(sum, at(row, other), conjugate(at(pivot, other)));
       });
       basis(row, column) = to_scalar<Scalar>(from_real<Number>(row == pivot ? 1 : 0) + -covered);
     }
   }
 
-  ORTHOBATCH_INLINE void multiply_all(int column) const {
+  ORTHOBATCH_INLINE void multiply_all(int column, int filled) const {
     ORTHOBATCH_KEEP_LOOP
-    for (int other = thread; other < filled(column); other += threads) {
+    for (int other = thread; other < filled; other += threads) {
       Number product[1];
       sum_rows<summed_rows<Number>>(SoloTeam{}, rows, product, [&](int row, Number(&sum)[1]) {
         sum[0] = add_product(sum[0], conjugate(at(row, other)), at(row, column));
@@ -119,11 +121,11 @@ struct Completion {
   }
 
   /// The second projection removes rounding error only, so it changes the norm by less than rounding does.
-  ORTHOBATCH_INLINE void project_again(int column) const {
+  ORTHOBATCH_INLINE void project_again(int column, int filled) const {
     const Real factor = 1 / square_root(magnitude(products[column]));
     ORTHOBATCH_KEEP_LOOP
     for (int row = thread; row < rows; row += threads) {
-      const auto covered = sum_others<Number>(column, [&](const Number& sum, int other) {
+      const auto covered = sum_others<Number>(column, filled, [&](const Number& sum, int other) {
         return add_product(sum, at(row, other), products[other]);
       });
       const Number entry = (at(row, column) + -covered) * factor;

@@ -33,6 +33,9 @@ struct QrTuning {
   int warps = 0;              ///< If not 0, it replaces the rungs' own.
   int chunk_bits = 3;         ///< The most, of `QrLayout`.
   std::uint32_t rungs = ~0U;  ///< A bit for each row of the rung table that may be used.
+  /// From this many times more rows than columns, unscaling all of R costs less than a pass that finds
+  /// scales.
+  int least_scaled_aspect = 8;
   StagingTuning staging = {};
 };
 

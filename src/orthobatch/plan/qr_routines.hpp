@@ -133,9 +133,14 @@ class QrRoutines {
   void factor_blocked(const Given& source, const Matrices& target, BatchReference<Scalar> taus,
                       BatchReference<Status> status) {
     const Scope scope(steps_);
-    const BatchReference<const Real> factors = scale(source, target, Scaling::ExtremeColumns);
     const int steps = at_most(target.rows, target.columns);
-    for (int first = 0; first < steps;) {
+    const int leading = panel_width(source);
+    const bool scales_on_the_way = leading <= planner_.widest(source.rows) &&
+                                   source.rows / planner_.tuning.least_scaled_aspect >= source.columns;
+    const BatchReference<const Real> factors = scales_on_the_way
+                                                   ? start_scaled(source, target, taus, leading)
+                                                   : scale(source, target, Scaling::ExtremeColumns);
+    for (int first = scales_on_the_way ? leading : 0; first < steps;) {
       const Matrices rest = target.block(first, first, target.rows - first, target.columns - first);
       const int width = panel_width(rest);
       factor(rest.some_columns(0, width), rest.some_columns(0, width), taus.from(0, first), {});
@@ -145,8 +150,30 @@ class QrRoutines {
       }
       first += width;
     }
-    steps_.run(RemoveScales<Scalar>{target, factors, steps, true, status});
+    steps_.run(RemoveScales<Scalar>{target, factors, steps, true, status, true,
+                                    scales_on_the_way ? taus : BatchReference<Scalar>{}});
     steps_.note(QrRoute::Blocked);
+  }
+
+  /// The first panel and its update, which leave every column scaled. That spares a pass over a tall matrix.
+  BatchReference<const Real> start_scaled(const Given& source, const Matrices& target,
+                                          BatchReference<Scalar> taus, int width) {
+    const Operand<Real> scales = steps_.template take<Real>(1, source.columns);
+    const Matrices panel = target.some_columns(0, width);
+    const Given rest = source.some_columns(width, source.columns - width);
+    steps_.run(
+        Action::Factor, panel,
+        {.source = source.some_columns(0, width), .target = panel, .taus = taus, .scales = scales.data});
+    steps_.run(Action::Reflect, rest,
+               {.source = rest,
+                .vectors = panel,
+                .given_taus = taus,
+                .adjoint = true,
+                .target = target.some_columns(width, rest.columns),
+                .scales = scales.data.from(0, 0, width)},
+               false);
+    steps_.run(JoinScales<Real>{scales, scales.data.transposed(), Scaling::EachColumn});
+    return scales.data.transposed();
   }
 
   void reflect(const Reflectors& reflectors, const Matrices& c, bool adjoint, bool conjugated) {
