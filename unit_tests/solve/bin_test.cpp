@@ -93,6 +93,15 @@ TEST_P(Bins, SmallMatricesMeetTheContractInSeveralParts) {
 
 TEST_P(Bins, TallMatricesMeetTheContract) { expect_svd(inputs_of({{600, 3}, {70, 9}, {5, 9}, {12, 10}})); }
 
+TEST_P(Bins, AShortMatrixInALongSlotKeepsTheBoundOfItsOwnShape) {
+  std::vector<EachInput> inputs = inputs_of({{4000, 1}}, 100);
+  for (const int rows : {32, 64}) {
+    for (const Matrix& matrix : worst_spikes(precision(), rows, 1)) inputs.push_back({matrix});
+  }
+  expect_svd(inputs);
+  expect_qr_family(inputs, Side::Left, Op::None);
+}
+
 TEST_P(Bins, LargeMatricesMeetTheContractWithEitherMethod) {
   expect_svd(inputs_of({{66, 65}, {9, 5}, {67, 80}, {90, 30}}, 2));
   expect_svd(inputs_of({{66, 65}, {9, 5}}, 4), {.method = SvdMethod::Jacobi});

@@ -25,16 +25,12 @@ struct Array {
 
   [[nodiscard]] bool empty() const { return !given || extents[0] == 0 || extents[1] == 0 || extents[2] == 0; }
 
-  /// Whether neighbouring matrices lie closer together than a matrix's rows or columns.
-  [[nodiscard]] bool interleaved() const {
-    return given && extents[0] > 1 && (extents[1] == 1 || strides[0] < strides[1]) &&
-           (extents[2] == 1 || strides[0] < strides[2]);
-  }
-
   template <class Value>
   [[nodiscard]] BatchReference<Value> reference() const {
     return {static_cast<Value*>(const_cast<void*>(data)), strides[0], strides[1], strides[2]};
   }
+
+  [[nodiscard]] bool interleaved() const { return reference<const std::byte>().interleaved(extents[2]); }
 };
 
 }  // namespace orthobatch::detail

@@ -69,9 +69,10 @@ ORTHOBATCH_INLINE Number reduce_scatter(const Team& team, Number (&values)[Count
 template <class Number>
 inline constexpr int summed_rows = RealNumber<Number> ? 16 : 8;
 
-/// The contract's bound grows as the root of the rows, and so may a running sum.
-ORTHOBATCH_INLINE int summation_block(int rows, int least) {
-  for (int rest = rows / 512; rest > 0; rest /= 4) least *= 2;
+/// The contract's bound grows as the root of the rows, and so may a running sum. Only the rows before it
+/// count, as the others may be a bin's padding.
+ORTHOBATCH_INLINE int summation_block(int rows_before, int least) {
+  for (int rest = rows_before / 512; rest > 0; rest /= 4) least *= 2;
   return least;
 }
 
@@ -89,7 +90,7 @@ ORTHOBATCH_INLINE void sum_rows(const Team& team, int rows, Number (&totals)[Cou
     ORTHOBATCH_UNROLL
     for (int i = 0; i < Count; ++i) sums[i] = sums[i] + parts[i];
   };
-  const int span = summation_block(rows, LeastBlock) * team.lanes();
+  int span = LeastBlock * team.lanes();
   const auto sum_block = [&](int first, Number(&sums)[Count]) ORTHOBATCH_INLINE_LAMBDA {
     clear(sums);
     const int end = at_most(rows, first + span);
@@ -97,6 +98,7 @@ ORTHOBATCH_INLINE void sum_rows(const Team& team, int rows, Number (&totals)[Cou
   };
   sum_block(0, totals);
   for (int first = span; first < rows;) {
+    span = summation_block(first, LeastBlock) * team.lanes();
     Number of_run[Count];
     clear(of_run);
     ORTHOBATCH_KEEP_LOOP

@@ -38,6 +38,11 @@ struct BatchReference {
                                                       int column = 0) const {
     return {wanted() ? &(*this)[matrix](row, column) : nullptr, matrix_stride, row_stride, column_stride};
   }
+  /// Whether neighbouring matrices lie closer together than a matrix's rows, or its columns if it has
+  /// several.
+  [[nodiscard]] bool interleaved(std::int64_t columns) const {
+    return wanted() && matrix_stride < row_stride && (columns == 1 || matrix_stride < column_stride);
+  }
   /// The diagonals, as vectors.
   [[nodiscard]] BatchReference diagonal() const {
     return {data, matrix_stride, row_stride + column_stride, 0};

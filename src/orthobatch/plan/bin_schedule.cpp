@@ -23,10 +23,8 @@ double work_of(const EachShape& shape, const BinShape& bin) {
 std::vector<BinShape> tall_ladder(int most_rows, int most_columns) {
   std::vector<BinShape> ladder;
   const int unit = most_columns <= 8 ? 2 : 4;
-  for (int side = unit; ladder.empty() || ladder.back().columns < most_columns; side += side < 16 ? unit
-                                                                                        : side % 3 == 0
-                                                                                            ? side / 3
-                                                                                            : side / 2) {
+  const auto next = [&](int side) { return side + (side < 16 ? unit : side / (side % 3 == 0 ? 3 : 2)); };
+  for (int side = unit; ladder.empty() || ladder.back().columns < most_columns; side = next(side)) {
     const int columns = std::min(side, most_columns);
     for (std::int64_t rows = columns; rows + rows / 4 < most_rows; rows *= 3)
       ladder.push_back({static_cast<int>(rows), columns});
@@ -46,8 +44,10 @@ CopySchedule schedule_copy(const EachShape& shape, std::int64_t rows, int column
                          most_copied_entries));
   const Crews crews = make_crews(limits, entries / each);
   const int resident = at_least(limits.concurrency / 2 / crews.threads, 1);
-  return {crews, static_cast<int>(std::clamp<std::int64_t>(entries / (4 * each * each_threads), 1, resident)),
-          resident};
+  return {
+      crews,
+      static_cast<int>(std::clamp<std::int64_t>(entries / (copy_turns * each * each_threads), 1, resident)),
+      resident};
 }
 
 /// It has no bins if one would take the whole-team kernel, which is faster without padding.

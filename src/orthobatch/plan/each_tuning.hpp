@@ -47,9 +47,11 @@ inline constexpr BinTuning cpu_bin_tuning{3, 32, 0x1p20, 0x1p20};
 inline constexpr int bin_copy_work = 16;
 inline constexpr int most_bins = 32;
 
-/// What a bin's copies give a thread.
+/// What a bin's copies give a thread. A team takes that many entries `copy_turns` times before a second joins
+/// it.
 inline constexpr int least_copied_entries = 4;
 inline constexpr int most_copied_entries = 16;
+inline constexpr int copy_turns = 4;
 inline constexpr int bin_registers = 128;
 
 /// What a CPU thread takes of its stack, or of a workspace for matrices that are factored together.

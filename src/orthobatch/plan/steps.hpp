@@ -96,11 +96,9 @@ class Steps {
   /// Measuring counts on every output being wanted.
   [[nodiscard]] bool wants(const Operand<Scalar>& output) const { return measures || output.wanted(); }
 
-  /// Whether neighbouring matrices share their memory transactions. Measuring counts on it.
+  /// It counts on every array being interleaved, too.
   [[nodiscard]] bool interleaved(const Operand<const Scalar>& array) const {
-    const auto& [data, matrix_stride, row_stride, column_stride] = array.data;
-    return measures || (array.wanted() && matrix_stride < row_stride &&
-                        (array.columns == 1 || matrix_stride < column_stride));
+    return measures || array.data.interleaved(array.columns);
   }
 
   void note(QrRoute route) { needs.route = std::max(needs.route, route); }
