@@ -216,7 +216,9 @@ SvdSchedule schedule_svd(ScalarKind scalar, const SvdShape& shape, const DeviceL
     return large_schedule(planner, {method, qr_first, default_bidiagonal_tuning(scalar, limits)}, shape,
                           max_workspace_bytes);
   }
-  const bool pays = shape.columns >= least_reduced_columns && shape.rows >= reduced_aspect * shape.columns;
+  const bool is_long = limits.lanes > 1 && shape.rows > most_direct_rows;
+  const bool pays = shape.columns >= (is_long ? least_long_reduced_columns : least_reduced_columns) &&
+                    shape.rows >= reduced_aspect * shape.columns;
   if (narrow && shape.rows > most_reduced_columns && (!on_chip || pays || shape.left_columns > shape.columns))
     return reducing_schedule(planner, shape, max_workspace_bytes).value_or(direct);
   return direct;

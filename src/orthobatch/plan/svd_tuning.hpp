@@ -129,6 +129,10 @@ inline constexpr int most_reduced_columns = 64;
 inline constexpr int least_reduced_columns = 8;
 inline constexpr int reduced_aspect = 3;
 
+/// On a GPU, fewer columns do too above this many rows, as each rotation would sum over most of a warp.
+inline constexpr int least_long_reduced_columns = 4;
+inline constexpr int most_direct_rows = 128;
+
 /// Any other matrix goes through QR first from this many times more rows than columns.
 inline constexpr double qr_first_aspect = 1.5;
 
