@@ -23,6 +23,7 @@ add_executable(orthobatch_tests
   householder/cluster_test.cpp
   householder/contract_test.cpp
   householder/failure_test.cpp
+  householder/streamed_test.cpp
   interface/bidiagonal_test.cpp
   interface/labels_test.cpp
   interface/qr_test.cpp

@@ -65,6 +65,15 @@ TEST(QrSchedule, TakesTheTreeForTallShapesAndPanelsForLargeOnes) {
   EXPECT_EQ(route(100000, 32), QrRoute::Tree);
 }
 
+TEST(QrSchedule, StreamsFewColumnsUnlessTheDeviceWouldIdle) {
+  const PassPlanner planner = default_planner(kind_of<float>, nvidia_limits);
+  EXPECT_TRUE(planner.streaming(1, 2000, 8));
+  EXPECT_TRUE(planner.streaming(500, 1000000, 2));
+  EXPECT_FALSE(planner.streaming(1, 1000000, 2));
+  EXPECT_FALSE(planner.streaming(500, 2000, 9));
+  EXPECT_FALSE(planner.streaming(500, 1000, 2));
+}
+
 TEST(QrSchedule, KeepsTheWorkspaceUnderItsCapButGrantsOneMatrix) {
   const PassPlanner planner = default_planner(kind_of<double>, nvidia_limits);
   const QrShape shape{QrRoutine::Factor, 1000, 10000, 32, 32};

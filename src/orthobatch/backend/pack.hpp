@@ -108,7 +108,7 @@ class Pack {
   }
   /// One instruction under -fno-math-errno.
   friend ORTHOBATCH_PACK_INLINE Pack square_root(Pack x) {
-    Values roots;
+    Values roots{};
     for (int i = 0; i < width; ++i) roots[i] = std::sqrt(x.values_[i]);
     return Pack(roots);
   }
@@ -131,13 +131,13 @@ class Pack {
   }
   /// -1, 1, -1 and so on.
   static ORTHOBATCH_PACK_INLINE Pack alternating() {
-    Values values;
+    Values values{};
     for (int i = 0; i < width; ++i) values[i] = i % 2 == 0 ? -1 : 1;
     return Pack(values);
   }
   /// 0, 1, 2 and so on.
   static ORTHOBATCH_PACK_INLINE Pack indices() {
-    Values values;
+    Values values{};
     for (int i = 0; i < width; ++i) values[i] = static_cast<Float>(i);
     return Pack(values);
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "orthobatch/core/copy.hpp"
+#include "orthobatch/householder/streamed_qr.hpp"
 #include "orthobatch/plan/qr_tuning.hpp"
 #include "orthobatch/plan/steps.hpp"
 
@@ -20,9 +21,12 @@ struct ChoreKernel {
   int teams;
 };
 
-/// Defined in qr_kernels.hpp, so that only one file compiles the passes' kernels.
+// Both are defined in qr_kernels.hpp, so that only one file compiles their kernels.
 template <SupportedScalar Scalar, class Launcher>
 void launch_pass(const Launcher& launcher, const Pass<Scalar>& pass, const PassSchedule& schedule);
+template <SupportedScalar Scalar, class Launcher>
+void launch_streamed(const Launcher& launcher, const StreamedStep<Scalar>& step, const LaunchShape& shape,
+                     const Used& used);
 
 /// The `StepSink` that makes kernels. `Launcher` has `on_gpu`, `multiply(product)` and
 /// `launch<Threads, Registers>(shape, kernel)`.
@@ -35,6 +39,10 @@ struct KernelSink {
   void operator()(Pass<Scalar> pass, const PassSchedule& schedule) const {
     pass.shape.used = used;
     launch_pass(launcher, pass, schedule);
+  }
+
+  void operator()(const StreamedStep<Scalar>& step, const LaunchShape& shape) const {
+    launch_streamed(launcher, step, shape, used);
   }
 
   template <class Value>

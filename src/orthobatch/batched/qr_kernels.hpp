@@ -67,6 +67,33 @@ void launch_pass(const Launcher& launcher, const Pass<Scalar>& pass, const PassS
   }
 }
 
+template <SupportedScalar Scalar, bool OnGpu>
+struct StreamedKernel {
+  using Scratch = StreamedScratch<NumberOf<Scalar>>;
+  static constexpr int loads = OnGpu ? streamed_bytes / sizeof(Scalar) : 1;
+  static_assert(streamed_threads <= 32 * most_streaming_groups);
+
+  template <LaneTeam Team>
+  ORTHOBATCH_INLINE void operator()(const Team& team, int matrix, std::byte* scratch) const {
+    if (matrix >= used.of(max_batch)) return;
+    Scratch on_stack{};
+    const Status status = StreamedQr<Scalar, loads, Team>(
+                              step, team, matrix, OnGpu ? *reinterpret_cast<Scratch*>(scratch) : on_stack)
+                              .run();
+    if (step.status.wanted() && thread_index(team) == 0) step.status[matrix](0, 0) = status;
+  }
+
+  StreamedStep<Scalar> step;
+  Used used;
+};
+
+template <SupportedScalar Scalar, class Launcher>
+void launch_streamed(const Launcher& launcher, const StreamedStep<Scalar>& step, const LaunchShape& shape,
+                     const Used& used) {
+  launcher.template launch<streamed_threads, streamed_registers>(
+      shape, StreamedKernel<Scalar, Launcher::on_gpu>{step, used});
+}
+
 template <SupportedScalar Scalar, class Launcher>
 void run_qr(const Launcher& launcher, const ChainSchedule& schedule, const QrShape& shape,
             const QrArrays<Scalar>& arrays, std::byte* workspace) {

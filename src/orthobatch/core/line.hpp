@@ -3,6 +3,7 @@
 
 #include "orthobatch/backend/pack.hpp"
 #include "orthobatch/core/reductions.hpp"
+#include "orthobatch/core/scaling.hpp"
 
 namespace orthobatch::detail {
 
@@ -19,7 +20,23 @@ struct alignas(sizeof(Number) * Count) ThreadLine {
     return *reinterpret_cast<const ThreadLine*>(place);
   }
   ORTHOBATCH_INLINE void store(Number* place) const { *reinterpret_cast<ThreadLine*>(place) = *this; }
+  /// From and to a user's scalars, of which only `count` exist, but at least one. The others read as zero.
+  template <SupportedScalar Scalar>
+  static ORTHOBATCH_INLINE ThreadLine load_some(const Scalar* place, int count) {
+    ThreadLine line;
+    for (int i = 0; i < Count; ++i) line.entries[i] = i == 0 || i < count ? to_number(place[i]) : Number{};
+    return line;
+  }
+  template <SupportedScalar Scalar>
+  ORTHOBATCH_INLINE void store_some(Scalar* place, int count) const {
+    for (int i = 0; i < Count && (i == 0 || i < count); ++i) place[i] = to_scalar<Scalar>(entries[i]);
+  }
 
+  [[nodiscard]] ORTHOBATCH_INLINE ThreadLine times(const RealOf<Number>& factor) const {
+    ThreadLine line;
+    for (int i = 0; i < Count; ++i) line.entries[i] = entries[i] * factor;
+    return line;
+  }
   ORTHOBATCH_INLINE void add(const ThreadLine& other, const Number& factor) {
     ORTHOBATCH_UNROLL
     for (int i = 0; i < Count; ++i) entries[i] = add_product(entries[i], other.entries[i], factor);
@@ -34,6 +51,12 @@ struct alignas(sizeof(Number) * Count) ThreadLine {
     for (int i = 0; i < Count; ++i) sum = add_product(sum, conjugate(entries[i]), other.entries[i]);
   }
   static ORTHOBATCH_INLINE Number total(const Partial& sum) { return sum; }
+  /// `larger_power` in two halves, as `multiply` and `total` are of a product.
+  [[nodiscard]] ORTHOBATCH_INLINE RealOf<Partial> larger_powers(RealOf<Partial> powers) const {
+    for (int i = 0; i < Count; ++i) powers = larger_power(powers, entries[i]);
+    return powers;
+  }
+  static ORTHOBATCH_INLINE RealOf<Number> largest(const RealOf<Partial>& powers) { return powers; }
 };
 
 /// The same for a CPU: a SIMD pack, in which the parts of complex numbers alternate as they do in memory.
@@ -53,7 +76,24 @@ struct PackLine {
   ORTHOBATCH_INLINE void store(Number* place) const {
     __builtin_memcpy(static_cast<void*>(place), this, sizeof(*this));
   }
+  template <SupportedScalar Scalar>
+  static ORTHOBATCH_INLINE PackLine load_some(const Scalar* place, int count) {
+    if (count >= size) return load(reinterpret_cast<const Number*>(place));
+    Number some[size] = {};
+    for (int i = 0; i < count; ++i) some[i] = to_number(place[i]);
+    return load(some);
+  }
+  template <SupportedScalar Scalar>
+  ORTHOBATCH_INLINE void store_some(Scalar* place, int count) const {
+    if (count >= size) return store(reinterpret_cast<Number*>(place));
+    Number some[size];
+    store(some);
+    for (int i = 0; i < count; ++i) place[i] = to_scalar<Scalar>(some[i]);
+  }
 
+  [[nodiscard]] ORTHOBATCH_INLINE PackLine times(const RealOf<Number>& factor) const {
+    return {reals * Reals(factor)};
+  }
   ORTHOBATCH_INLINE void add(const PackLine& other, const Number& factor) {
     reals = reals + other.reals * Reals(real_part(factor));
     if constexpr (!RealNumber<Number>)
@@ -78,6 +118,12 @@ struct PackLine {
     } else {
       return {fold(sum.real), fold(sum.imaginary * Reals::alternating())};
     }
+  }
+  [[nodiscard]] ORTHOBATCH_INLINE Reals larger_powers(const Reals& powers) const {
+    return larger_power(powers, reals);
+  }
+  static ORTHOBATCH_INLINE RealOf<Number> largest(const Reals& powers) {
+    return element(powers.folded(Largest{}), 0);
   }
 };
 

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "orthobatch/householder/memory_pass.hpp"
+#include "orthobatch/householder/streamed_qr.hpp"
 #include "orthobatch/plan/pass_schedule.hpp"
 #include "orthobatch/plan/qr_tuning.hpp"
 
@@ -130,6 +131,26 @@ PassSchedule PassPlanner::schedule(const PassShape& shape, bool whole) const {
     return with_teams(variant, shape, fill_team(*this, rung, shape, columns));
   }
   throw std::logic_error("orthobatch: the device has too little scratch for any QR kernel");
+}
+
+std::optional<LaunchShape> PassPlanner::streaming(std::int64_t batch, int rows, int columns) const {
+  if (columns > tuning.streamed_columns || rows < std::max(tuning.least_streamed_rows, columns + 1))
+    return std::nullopt;
+  const bool on_gpu = limits.lanes > 1;
+  const double bytes = static_cast<double>(scalar.bytes()) * rows * columns;
+  const double teams = on_gpu ? limits.concurrency / multiprocessor_threads : limits.concurrency;
+  // The first sweep reads all columns, and each step reads and writes those that are left.
+  if ((columns + 2) * bytes >
+      tuning.tree_bytes + tuning.tree_sweeps * bytes * static_cast<double>(batch) / teams)
+    return std::nullopt;
+  if (!on_gpu) return LaunchShape{static_cast<int>(batch), 1, 1, 0};
+  const std::size_t scratch_bytes = streamed_scratch_bytes(scalar);
+  if (scratch_bytes > limits.scratch_bytes) return std::nullopt;
+  const int warp_rows =
+      tuning.streamed_warp_rows * (static_cast<double>(batch) > teams ? crowded_streaming : 1);
+  return LaunchShape{static_cast<int>(batch),
+                     std::min(divide_up(rows, warp_rows), streamed_threads / limits.lanes), limits.lanes,
+                     static_cast<int>(scratch_bytes)};
 }
 
 }  // namespace orthobatch::detail

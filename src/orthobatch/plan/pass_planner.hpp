@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "orthobatch/backend/device_limits.hpp"
+#include "orthobatch/backend/launch_shape.hpp"
 #include "orthobatch/core/scalars.hpp"
 
 namespace orthobatch::detail {
@@ -36,6 +38,12 @@ struct QrTuning {
   /// From this many times more rows than columns, unscaling all of R costs less than a pass that finds
   /// scales.
   int least_scaled_aspect = 8;
+  /// One team may stream a matrix within these extents, if that moves fewer bytes than the tree is worth.
+  int least_streamed_rows = 0;
+  int streamed_columns = 0;
+  int tree_bytes = 0;            ///< What one team streams while the tree's kernels are launched.
+  int tree_sweeps = 0;           ///< The tree's time, in sweeps over the batch by teams that fill the device.
+  int streamed_warp_rows = 128;  ///< The fewest that are worth another warp.
   StagingTuning staging = {};
 };
 
@@ -55,6 +63,9 @@ struct PassPlanner {
 
   /// With `whole`, one team takes all columns, which must be no more than `widest`.
   [[nodiscard]] PassSchedule schedule(const PassShape& shape, bool whole) const;
+
+  /// The teams of `StreamedQr`, if it is the fastest way to factor these matrices.
+  [[nodiscard]] std::optional<LaunchShape> streaming(std::int64_t batch, int rows, int columns) const;
 };
 
 }  // namespace orthobatch::detail

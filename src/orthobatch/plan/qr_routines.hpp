@@ -3,6 +3,7 @@
 #pragma once
 
 #include "orthobatch/householder/block_weights.hpp"
+#include "orthobatch/householder/streamed_qr.hpp"
 #include "orthobatch/plan/qr_tree.hpp"
 
 namespace orthobatch::detail {
@@ -25,6 +26,13 @@ class QrRoutines {
   /// The target may be the source.
   void factor(const Given& source, const Matrices& target, BatchReference<Scalar> taus,
               BatchReference<Status> status) {
+    const bool streams =
+        source.data.data == target.data.data && (planner_.limits.lanes > 1 || target.data.row_stride == 1);
+    if (const auto teams = planner_.streaming(steps_.batch, target.rows, target.columns); streams && teams) {
+      steps_.launch(StreamedStep<Scalar>{target, taus, status}, *teams);
+      // Another layout, or a smaller part of the batch, may need what follows.
+      if (!steps_.measures) return;
+    }
     if (source.columns <= planner_.widest(source.rows)) {
       steps_.run(Action::Factor, source,
                  {.source = source, .target = target, .taus = taus, .status = status});

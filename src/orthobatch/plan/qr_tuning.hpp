@@ -82,7 +82,16 @@ constexpr StagingTuning staging_of(ScalarKind scalar) {
 }
 
 constexpr QrTuning default_qr_tuning(ScalarKind scalar, const DeviceLimits& limits) {
-  if (limits.pack_bytes > 0) return {.tallest = 16384, .tile_rows = 2048, .panel = 128, .least_panel = 8};
+  if (limits.pack_bytes > 0) {
+    return {.tallest = 16384,
+            .tile_rows = 2048,
+            .panel = 128,
+            .least_panel = 8,
+            .least_streamed_rows = 256,
+            .streamed_columns = 8,
+            .tree_bytes = 1 << 18,
+            .tree_sweeps = 20};
+  }
   const bool is_float = scalar == kind_of<float>;
   const bool is_widest = scalar == kind_of<Kokkos::complex<double>>;
   return {.tallest = 1024,
@@ -93,8 +102,21 @@ constexpr QrTuning default_qr_tuning(ScalarKind scalar, const DeviceLimits& limi
           .block_threads = is_float    ? 256
                            : is_widest ? 128
                                        : 64,
+          .least_streamed_rows = 1025,
+          .streamed_columns = 8,
+          .tree_bytes = 5 << 19,
+          .tree_sweeps = 20,
           .staging = staging_of(scalar)};
 }
+
+/// The team that streams a matrix. Its threads keep this many bytes of loads in flight.
+inline constexpr int streamed_threads = 256;
+inline constexpr int streamed_registers = 255;
+inline constexpr int streamed_bytes = 128;
+
+/// A warp streams this many times more rows once there is a matrix for each multiprocessor.
+inline constexpr int crowded_streaming = 4;
+inline constexpr int multiprocessor_threads = 2048;
 
 /// A tile of up to this many columns is limited only by what a team holds.
 inline constexpr int narrow_columns = 64;

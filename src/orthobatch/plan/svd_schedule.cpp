@@ -64,6 +64,26 @@ double estimate_cost(ScalarKind scalar, const DeviceLimits& limits, const SvdSch
          (threads * crowding + costs.threads_to_fill * limits.concurrency);
 }
 
+/// Calls `visit(rung's index, matrices)` for each team that holds the shape in registers.
+template <class Visit>
+void for_register_teams(ScalarKind scalar, const SvdShape& shape, const DeviceLimits& limits,
+                        const Visit& visit) {
+  const std::span<const Rung> rungs = rungs_of(scalar, limits.lanes);
+  for (int variant = 0; variant < std::ssize(rungs); ++variant) {
+    const Rung& rung = rungs[variant];
+    if ((rung.right_rows > 0) != shape.with_right) continue;
+    if (rung.has_ring() ? shape.columns <= rung.columns : shape.columns > rung.columns) continue;
+    const int lanes = lanes_needed(rung, shape);
+    if (lanes > (rung.lanes > 0 ? rung.lanes : limits.lanes)) continue;
+    const int matrix_threads = lanes * divide_up(shape.columns, rung.columns);
+    int previous = 0;
+    for (int threads = limits.lanes; threads <= rung.threads; threads += limits.lanes) {
+      const int matrices = threads / matrix_threads;
+      if (std::exchange(previous, matrices) != matrices) visit(variant, matrices);
+    }
+  }
+}
+
 std::optional<SvdSchedule> packed_schedule(ScalarKind scalar, const SvdShape& shape,
                                            const DeviceLimits& limits) {
   const std::span<const PackBlock> blocks = pack_blocks_of(scalar);
@@ -98,28 +118,13 @@ SvdShape canonical_shape(std::int64_t batch, int rows, int columns, SvdVectors l
 
 std::vector<SvdSchedule> register_schedules(ScalarKind scalar, const SvdShape& shape,
                                             const DeviceLimits& limits) {
-  std::vector<std::pair<double, SvdSchedule>> ranked;
-  const std::span<const Rung> rungs = rungs_of(scalar, limits.lanes);
-  for (int variant = 0; variant < std::ssize(rungs); ++variant) {
-    const Rung& rung = rungs[variant];
-    if ((rung.right_rows > 0) != shape.with_right) continue;
-    if (rung.has_ring() ? shape.columns <= rung.columns : shape.columns > rung.columns) continue;
-    const int lanes = lanes_needed(rung, shape);
-    if (lanes > (rung.lanes > 0 ? rung.lanes : limits.lanes)) continue;
-    const int matrix_threads = lanes * divide_up(shape.columns, rung.columns);
-    int previous = 0;
-    for (int threads = limits.lanes; threads <= rung.threads; threads += limits.lanes) {
-      const int matrices = threads / matrix_threads;
-      if (std::exchange(previous, matrices) == matrices) continue;
-      if (const auto schedule = fit_scratch(scalar, shape, limits, variant, matrices)) {
-        ranked.emplace_back(estimate_cost(scalar, limits, *schedule), *schedule);
-      }
-    }
-  }
-  std::ranges::stable_sort(ranked, {}, &std::pair<double, SvdSchedule>::first);
   std::vector<SvdSchedule> schedules;
-  schedules.reserve(ranked.size());
-  for (const auto& entry : ranked) schedules.push_back(entry.second);
+  for_register_teams(scalar, shape, limits, [&](int variant, int matrices) {
+    if (const auto schedule = fit_scratch(scalar, shape, limits, variant, matrices))
+      schedules.push_back(*schedule);
+  });
+  std::ranges::stable_sort(
+      schedules, {}, [&](const SvdSchedule& schedule) { return estimate_cost(scalar, limits, schedule); });
   return schedules;
 }
 
@@ -142,8 +147,18 @@ SvdSchedule team_schedule(ScalarKind scalar, const SvdShape& shape, const Device
 std::optional<SvdSchedule> on_chip_schedule(ScalarKind scalar, const SvdShape& shape,
                                             const DeviceLimits& limits) {
   if (limits.pack_bytes > 0) return packed_schedule(scalar, shape, limits);
-  const std::vector<SvdSchedule> schedules = register_schedules(scalar, shape, limits);
-  return schedules.empty() ? std::nullopt : std::optional(schedules.front());
+  // Every one-shot call comes here, so nothing is allocated or sorted.
+  std::optional<SvdSchedule> best;
+  double least_cost = 0;
+  for_register_teams(scalar, shape, limits, [&](int variant, int matrices) {
+    const auto schedule = fit_scratch(scalar, shape, limits, variant, matrices);
+    if (!schedule) return;
+    const double cost = estimate_cost(scalar, limits, *schedule);
+    if (best && cost >= least_cost) return;
+    best = schedule;
+    least_cost = cost;
+  });
+  return best;
 }
 
 std::optional<SvdSchedule> reducing_schedule(const PassPlanner& planner, const SvdShape& shape,
