@@ -51,9 +51,9 @@ Alternatives<detail::QrTuning> tunings_for(const detail::PassPlanner& planner, c
   if (timed.job != Job::Qr || timed.rows > 64) tunings.vary("chunk_bits", &QrTuning::chunk_bits, {1, 2, 3});
   if (timed.rows > 256) tunings.vary("tile_rows", &QrTuning::tile_rows, {128, 256, 512, 1024});
   if (timed.rows > 128) tunings.vary("tallest", &QrTuning::tallest, {128, 256, 512});
-  if (timed.job == Job::Qr && timed.rows >= planner.tuning.least_streamed_rows &&
-      timed.columns <= planner.tuning.streamed_columns) {
+  if (timed.job == Job::Qr && timed.rows > 64 && timed.columns <= planner.tuning.streamed_columns) {
     tunings.vary("streamed_columns", &QrTuning::streamed_columns, {0});
+    tunings.vary("slender_columns", &QrTuning::slender_columns, {0, timed.columns});
     tunings.vary("tree_bytes", &QrTuning::tree_bytes, {1 << 30});
     tunings.vary("streamed_warp_rows", &QrTuning::streamed_warp_rows, {32, 64, 128, 256, 512});
   }

@@ -13,12 +13,12 @@ class StreamedQr : public QrTest {
     if (runner().large_routes) GTEST_SKIP() << "its tuning never streams";
   }
 
-  /// Streams every matrix of up to this many columns, with a warp for each 40 rows.
-  static QrCall streaming(int columns = 8, Layout layout = Layout::ColumnMajor) {
+  /// Streams all that it can, with a warp for each 40 rows.
+  static QrCall streaming(Layout layout = Layout::ColumnMajor) {
     QrCall call{.layouts = {layout, layout, layout},
                 .tuning = detail::default_qr_tuning(kind_of(precision()), runner().limits())};
-    call.tuning->least_streamed_rows = 0;
-    call.tuning->streamed_columns = columns;
+    call.tuning->slender_columns = call.tuning->streamed_columns;
+    call.tuning->slender_rows = 0;
     call.tuning->tree_bytes = std::numeric_limits<int>::max();
     call.tuning->streamed_warp_rows = 40;
     return call;
@@ -33,7 +33,7 @@ class StreamedQr : public QrTest {
 };
 
 TEST_P(StreamedQr, HoldsAtEveryWidthAndAtTheEdgesOfALine) {
-  for (int columns = 1; columns <= 8; ++columns) {
+  for (int columns = 1; columns <= streaming().tuning->streamed_columns; ++columns) {
     for (const int rows : {columns + 1, columns + 16, 66, 131})
       expect_qr(random_batch({rows, columns}, 2), streaming());
   }
@@ -41,7 +41,7 @@ TEST_P(StreamedQr, HoldsAtEveryWidthAndAtTheEdgesOfALine) {
 
 TEST_P(StreamedQr, HoldsInEveryLayout) {
   for (const Layout layout : {Layout::RowMajor, Layout::Interleaved, Layout::Padded})
-    expect_qr(random_batch({70, 3}, 3), streaming(8, layout));
+    expect_qr(random_batch({70, 3}, 3), streaming(layout));
 }
 
 TEST_P(StreamedQr, HoldsOnHardFamilies) {
@@ -51,8 +51,11 @@ TEST_P(StreamedQr, HoldsOnHardFamilies) {
 
 TEST_P(StreamedQr, HoldsOnLongHardColumnsAndSoDoesTheTree) {
   if (runner().emulated) GTEST_SKIP() << "too slow on emulated lanes";
-  std::vector<Matrix> matrices = one_of_each_family(20001, 3);
-  for (const int columns : {8, 0}) expect_qr(matrices, streaming(columns));
+  const std::vector<Matrix> matrices = one_of_each_family(16401, 2);
+  QrCall call = streaming();
+  expect_qr(matrices, call);
+  call.tuning->streamed_columns = 0;
+  expect_qr(matrices, call);
 }
 
 TEST_P(StreamedQr, HoldsWhenEveryAdditionRoundsTheSameWay) {

@@ -77,9 +77,8 @@ struct StreamedKernel {
   ORTHOBATCH_INLINE void operator()(const Team& team, int matrix, std::byte* scratch) const {
     if (matrix >= used.of(max_batch)) return;
     Scratch on_stack{};
-    const Status status = StreamedQr<Scalar, loads, Team>(
-                              step, team, matrix, OnGpu ? *reinterpret_cast<Scratch*>(scratch) : on_stack)
-                              .run();
+    const Status status = StreamedQr < Scalar, OnGpu ? gpu_streamed_columns : most_streamed_columns, loads,
+                 Team > (step, team, matrix, OnGpu ? *reinterpret_cast<Scratch*>(scratch) : on_stack).run();
     if (step.status.wanted() && thread_index(team) == 0) step.status[matrix](0, 0) = status;
   }
 

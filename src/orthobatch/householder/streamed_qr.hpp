@@ -8,7 +8,7 @@
 
 namespace orthobatch::detail {
 
-inline constexpr int most_streamed_columns = 8;
+inline constexpr int most_streamed_columns = 16;
 inline constexpr int most_streaming_groups = 8;
 
 /// The matrices have more rows than columns.
@@ -34,8 +34,9 @@ constexpr std::size_t streamed_scratch_bytes(ScalarKind scalar) {
   return sizeof(StreamedScratch<float>) / sizeof(float) * scalar.bytes();
 }
 
-/// The groups are whole warps. A thread keeps about `Loads` loads in flight. A CPU needs adjacent rows.
-template <SupportedScalar Scalar, int Loads, LaneTeam Team>
+/// The groups are whole warps. A thread keeps about `Loads` loads in flight, of at most `Columns` columns. A
+/// CPU needs adjacent rows.
+template <SupportedScalar Scalar, int Columns, int Loads, LaneTeam Team>
 class StreamedQr {
   using Real = RealOf<Scalar>;
   using Number = NumberOf<Scalar>;
@@ -137,8 +138,8 @@ class StreamedQr {
   template <bool Reflects, int Width = 1>
   ORTHOBATCH_INLINE void sweep(int step, bool scales) const {
     const int count = matrix_.columns - step - 1;
-    if constexpr (constexpr int most = most_streamed_columns - (Reflects ? 1 : 0); Width < most) {
-      if (count > Width) return sweep<Reflects, at_most(2 * Width, most)>(step, scales);
+    if constexpr (constexpr int most = Columns - (Reflects ? 1 : 0); Width < most) {
+      if (count > Width) return sweep<Reflects, at_most(Width + at_most(Width, 4), most)>(step, scales);
     }
     constexpr int depth = at_most(at_least(Loads / Width, 1), summed_rows<Number>);
     static_assert(depth == 1 || Line::size == 1);

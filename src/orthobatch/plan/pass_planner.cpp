@@ -134,8 +134,9 @@ PassSchedule PassPlanner::schedule(const PassShape& shape, bool whole) const {
 }
 
 std::optional<LaunchShape> PassPlanner::streaming(std::int64_t batch, int rows, int columns) const {
-  if (columns > tuning.streamed_columns || rows < std::max(tuning.least_streamed_rows, columns + 1))
-    return std::nullopt;
+  if (columns > tuning.streamed_columns || rows <= columns) return std::nullopt;
+  const bool slender = columns <= tuning.slender_columns && rows >= tuning.slender_rows;
+  if (!slender && widest(rows) >= std::min(columns, tuning.least_panel)) return std::nullopt;
   const bool on_gpu = limits.lanes > 1;
   const double bytes = static_cast<double>(scalar.bytes()) * rows * columns;
   const double teams = on_gpu ? limits.concurrency / multiprocessor_threads : limits.concurrency;

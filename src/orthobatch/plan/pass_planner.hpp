@@ -38,9 +38,10 @@ struct QrTuning {
   /// From this many times more rows than columns, unscaling all of R costs less than a pass that finds
   /// scales.
   int least_scaled_aspect = 8;
-  /// One team may stream a matrix within these extents, if that moves fewer bytes than the tree is worth.
-  int least_streamed_rows = 0;
-  int streamed_columns = 0;
+  int streamed_columns = 0;  ///< The most that one team streams in place of the tree.
+  /// It also streams this many columns of at least that many rows, although it could hold them.
+  int slender_columns = 0;
+  int slender_rows = 0;
   int tree_bytes = 0;            ///< What one team streams while the tree's kernels are launched.
   int tree_sweeps = 0;           ///< The tree's time, in sweeps over the batch by teams that fill the device.
   int streamed_warp_rows = 128;  ///< The fewest that are worth another warp.

@@ -81,16 +81,20 @@ constexpr StagingTuning staging_of(ScalarKind scalar) {
           .most_bytes = 0x1p28};
 }
 
+/// With more, a thread would spill its sums.
+inline constexpr int gpu_streamed_columns = 8;
+
 constexpr QrTuning default_qr_tuning(ScalarKind scalar, const DeviceLimits& limits) {
   if (limits.pack_bytes > 0) {
     return {.tallest = 16384,
             .tile_rows = 2048,
             .panel = 128,
             .least_panel = 8,
-            .least_streamed_rows = 256,
-            .streamed_columns = 8,
+            .streamed_columns = 16,
+            .slender_columns = 4,
+            .slender_rows = 256,
             .tree_bytes = 1 << 18,
-            .tree_sweeps = 20};
+            .tree_sweeps = 25};
   }
   const bool is_float = scalar == kind_of<float>;
   const bool is_widest = scalar == kind_of<Kokkos::complex<double>>;
@@ -102,8 +106,7 @@ constexpr QrTuning default_qr_tuning(ScalarKind scalar, const DeviceLimits& limi
           .block_threads = is_float    ? 256
                            : is_widest ? 128
                                        : 64,
-          .least_streamed_rows = 1025,
-          .streamed_columns = 8,
+          .streamed_columns = gpu_streamed_columns,
           .tree_bytes = 5 << 19,
           .tree_sweeps = 20,
           .staging = staging_of(scalar)};
