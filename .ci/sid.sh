@@ -13,7 +13,7 @@ if [ ! -e "$sid/bootstrapped" ]; then
   as_root touch "$sid/bootstrapped"
 fi
 in_sid apt-get install -y -qq --no-install-recommends g++ cmake ninja-build libkokkos-dev libgtest-dev \
-  libgmock-dev libbenchmark-dev libboost-context-dev libblas-dev hipcc libamdhip64-dev >/dev/null
+  libgmock-dev libbenchmark-dev libblas-dev hipcc libamdhip64-dev >/dev/null
 
 as_root rm -rf "$sid/orthobatch"
 as_root mkdir "$sid/orthobatch"
