@@ -47,7 +47,6 @@ class StreamedQr {
   ORTHOBATCH_INLINE StreamedQr(const StreamedStep<Scalar>& step, const Team& team, int matrix,
                                StreamedScratch<Number>& scratch)
       : team_(team),
-
         matrix_{step.matrices[matrix], step.matrices.rows, step.matrices.columns, true},
         taus_{step.taus[matrix], step.matrices.columns, 1, true},
         scratch_(scratch) {}

@@ -140,9 +140,9 @@ std::optional<LaunchShape> PassPlanner::streaming(std::int64_t batch, int rows, 
   const bool on_gpu = limits.lanes > 1;
   const double bytes = static_cast<double>(scalar.bytes()) * rows * columns;
   const double teams = on_gpu ? limits.concurrency / multiprocessor_threads : limits.concurrency;
+  const double load = static_cast<double>(batch) / (on_gpu ? saturating_share * teams : teams);
   // The first sweep reads all columns, and each step reads and writes those that are left.
-  if ((columns + 2) * bytes >
-      tuning.tree_bytes + tuning.tree_sweeps * bytes * static_cast<double>(batch) / teams)
+  if ((columns + 2) * bytes * std::max(load, 1.0) > tuning.tree_bytes + tuning.tree_sweeps * bytes * load)
     return std::nullopt;
   if (!on_gpu) return LaunchShape{static_cast<int>(batch), 1, 1, 0};
   const std::size_t scratch_bytes = streamed_scratch_bytes(scalar);

@@ -43,7 +43,7 @@ struct QrTuning {
   int slender_columns = 0;
   int slender_rows = 0;
   int tree_bytes = 0;            ///< What one team streams while the tree's kernels are launched.
-  int tree_sweeps = 0;           ///< The tree's time, in sweeps over the batch by teams that fill the device.
+  double tree_sweeps = 0;        ///< The rest of the tree's time, in sweeps over the batch at full bandwidth.
   int streamed_warp_rows = 128;  ///< The fewest that are worth another warp.
   StagingTuning staging = {};
 };

@@ -34,16 +34,37 @@ inline constexpr auto for_float = std::to_array<QrRung>({
     {Direct, 32, 32, 4, 8, 255, 256, 1},
 });
 
-/// For double and complex<float>.
-inline constexpr auto for_eight_bytes = std::to_array<QrRung>({
+inline constexpr auto for_double = std::to_array<QrRung>({
+    {Staged,  1,  4, 4, 1,  96, 128, 1, 1},
+    {Staged,  1,  8, 4, 4, 168, 128, 2},
+    {Staged,  2,  8, 4, 2, 128, 128, 1},
+    {Staged,  2, 12, 4, 2, 168, 128, 1},
+    {Staged,  2, 16, 4, 4, 255, 128, 1, 8},
+    {Direct,  4,  8, 4, 2, 128, 128, 1},
+    {Direct,  4, 12, 4, 4, 168, 128, 1},
+    {Direct,  4, 16, 4, 4, 255, 256, 1},
+    {Direct,  8, 12, 4, 4, 168, 128, 1},
+    {Direct,  8, 16, 4, 4, 255, 256, 1},
+    {Direct, 16, 12, 4, 4, 168, 384, 1},
+    {Direct, 16, 16, 4, 4, 255, 256, 1},
+    {Direct, 32, 12, 4, 4, 168, 384, 1},
+    {Direct, 32, 16, 4, 4, 255, 256, 1},
+    {Direct, 32, 32, 2, 8, 255, 256, 1},
+});
+
+inline constexpr auto for_complex_float = std::to_array<QrRung>({
     {Staged,  1,  4, 4, 1,  96, 128, 1, 1},
     {Staged,  1,  8, 4, 4, 168, 128, 2},
     {Staged,  2,  8, 4, 2, 128, 128, 1},
     {Staged,  2, 16, 4, 4, 255, 128, 1, 8},
     {Direct,  4,  8, 4, 2, 128, 128, 1},
+    {Direct,  4, 12, 4, 4, 168, 128, 1},
     {Direct,  4, 16, 4, 4, 255, 256, 1},
+    {Direct,  8, 12, 4, 4, 168, 128, 1},
     {Direct,  8, 16, 4, 4, 255, 256, 1},
+    {Direct, 16, 12, 4, 4, 168, 384, 1},
     {Direct, 16, 16, 4, 4, 255, 256, 1},
+    {Direct, 32, 12, 4, 4, 168, 384, 1},
     {Direct, 32, 16, 4, 4, 255, 256, 1},
     {Direct, 32, 32, 2, 8, 255, 256, 1},
 });
@@ -54,8 +75,11 @@ inline constexpr auto for_complex_double = std::to_array<QrRung>({
     {Direct,  2,  4, 4, 1, 168, 128, 1},
     {Staged,  2,  8, 4, 2, 255, 128, 1, 4},
     {Direct,  2,  8, 4, 2, 255, 128, 1},
+    {Direct,  4,  6, 4, 2, 168, 128, 1},
     {Direct,  4,  8, 4, 2, 255, 128, 1},
+    {Direct,  8,  6, 4, 2, 168, 128, 1},
     {Direct,  8,  8, 4, 2, 255, 256, 1},
+    {Direct, 16,  6, 4, 2, 168, 384, 1},
     {Direct, 16,  8, 4, 2, 255, 256, 1},
     {Direct, 32,  8, 4, 2, 255, 256, 1},
     {Direct, 32, 16, 2, 4, 255, 256, 1},
@@ -67,7 +91,8 @@ inline constexpr auto for_complex_double = std::to_array<QrRung>({
 constexpr std::span<const QrRung> qr_rungs_of(ScalarKind scalar, int lanes) {
   if (lanes == wavefront_lanes) return wavefront_qr_rungs_of(scalar);
   if (scalar == kind_of<float>) return qr_rung_tables::for_float;
-  if (scalar.bytes() == 8) return qr_rung_tables::for_eight_bytes;
+  if (scalar == kind_of<double>) return qr_rung_tables::for_double;
+  if (scalar == kind_of<Kokkos::complex<float>>) return qr_rung_tables::for_complex_float;
   return qr_rung_tables::for_complex_double;
 }
 
@@ -108,7 +133,7 @@ constexpr QrTuning default_qr_tuning(ScalarKind scalar, const DeviceLimits& limi
                                        : 64,
           .streamed_columns = gpu_streamed_columns,
           .tree_bytes = 5 << 19,
-          .tree_sweeps = 20,
+          .tree_sweeps = 5.5,
           .staging = staging_of(scalar)};
 }
 
@@ -116,6 +141,9 @@ constexpr QrTuning default_qr_tuning(ScalarKind scalar, const DeviceLimits& limi
 inline constexpr int streamed_threads = 256;
 inline constexpr int streamed_registers = 255;
 inline constexpr int streamed_bytes = 128;
+
+/// The share of a GPU's multiprocessors whose teams take all its bandwidth.
+inline constexpr double saturating_share = 0.5;
 
 /// A warp streams this many times more rows once there is a matrix for each multiprocessor.
 inline constexpr int crowded_streaming = 4;
