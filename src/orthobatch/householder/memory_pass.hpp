@@ -52,33 +52,35 @@ class MemoryPass {
   }
 
  private:
+  /// Between a number's first elements and up to `count` scalars.
+  template <class Value, class Move>
+  static ORTHOBATCH_INLINE void move_lanes(Number& number, Value* scalars, std::int64_t step, int count,
+                                           const Move& move) {
+    if (count < width) {
+      for (int lane = 0; lane < count; ++lane) move(number, lane, scalars[lane * step]);
+      return;
+    }
+    Number local = number;  // Can't alias the scalars, so that the moves merge.
+    ORTHOBATCH_UNROLL
+    for (int lane = 0; lane < width; ++lane) move(local, lane, scalars[lane * step]);
+    if constexpr (std::is_const_v<Value>) number = local;
+  }
+
   /// Calls `move(number, its element, scalar)` for rows `first` to `end` of some columns of an operand's
   /// tile.
   template <class Value, class Move>
   ORTHOBATCH_INLINE void transfer(const Operand<Value>& operand, int first_column, int count, int first,
                                   int end, Number* numbers, const Move& move) const {
+    const MatrixReference<Value> tile = operand.tile(part_.first_matrix, part_.tile, first_column);
     if constexpr (span == 1) {
+      const std::int64_t step = operand.data.matrix_stride;
       for (int index = 0; index < count; ++index) {
-        Number* column = numbers + index * stride_;
-        for (int matrix = 0; matrix < part_.matrices; ++matrix) {
-          const MatrixReference<Value> tile =
-              operand.tile(part_.first_matrix + matrix, part_.tile, first_column + index);
-          for (int row = first; row < end; ++row) move(column[row], matrix, tile(row, 0));
-        }
+        for (int row = first; row < end; ++row)
+          move_lanes(numbers[index * stride_ + row], &tile(row, index), step, part_.matrices, move);
       }
     } else {
-      const MatrixReference<Value> tile = operand.tile(part_.first_matrix, part_.tile, first_column);
       const auto move_element = [&](int i, int index, std::int64_t step) ORTHOBATCH_INLINE_LAMBDA {
-        Number& number = numbers[index * stride_ + i];
-        Value* scalars = &tile(i * span, index);
-        if (end - i * span < span) {
-          for (int lane = 0; lane < end - i * span; ++lane) move(number, lane, scalars[lane * step]);
-          return;
-        }
-        Number local = number;  // Can't alias the scalars, so that the moves merge.
-        ORTHOBATCH_UNROLL
-        for (int lane = 0; lane < span; ++lane) move(local, lane, scalars[lane * step]);
-        if constexpr (std::is_const_v<Value>) number = local;
+        move_lanes(numbers[index * stride_ + i], &tile(i * span, index), step, end - i * span, move);
       };
       const int elements = divide_up(end, span);
       if (tile.row_stride == 1) {
