@@ -31,6 +31,9 @@ inline constexpr int product_side_of = product_side(kind_of<Scalar>);
 /// The columns of a copy that a thread loads before it stores them.
 inline constexpr int columns_in_flight = 4;
 
+/// A CPU copies along the longer side of a matrix whose adjacent entries are fewer.
+inline constexpr int least_copied_run = 8;
+
 /// The routines take a `Bound` on both extents where it is known at compile time, and otherwise this.
 inline constexpr int unbounded = 0;
 

@@ -9,11 +9,12 @@
 namespace orthobatch::detail {
 
 /// One of the threads that copy a matrix, which may belong to several teams.
+template <LaneTeam Team>
 struct Copier {
   int thread;
   int threads;
 
-  /// Writes zeros where the target is larger. Neighbouring threads follow the target's smaller stride.
+  /// Writes zeros where the target is larger. It follows the target's smaller stride.
   template <class Value>
   ORTHOBATCH_INLINE void copy(Dense<Value> source, Dense<Value> target) const {
     if (target.rows == 0) return;
@@ -21,6 +22,28 @@ struct Copier {
       source = source.transposed();
       target = target.transposed();
     }
+    if constexpr (std::same_as<Team, SoloTeam>) {
+      copy_alone(source, target);
+    } else {
+      copy_together(source, target);
+    }
+  }
+
+  template <class Value>
+  static ORTHOBATCH_INLINE void copy_alone(Dense<Value> source, Dense<Value> target) {
+    if (target.rows < least_copied_run && target.columns > target.rows) {
+      source = source.transposed();
+      target = target.transposed();
+    }
+    for (int column = 0; column < target.columns; ++column) {
+      const int given = column < source.columns ? at_most(source.rows, target.rows) : 0;
+      for (int row = 0; row < given; ++row) target(row, column) = source(row, column);
+      for (int row = given; row < target.rows; ++row) target(row, column) = Value{};
+    }
+  }
+
+  template <class Value>
+  ORTHOBATCH_INLINE void copy_together(const Dense<Value>& source, const Dense<Value>& target) const {
     constexpr int count = columns_in_flight;
     const int columns_ahead = threads / target.rows * count;
     const int rows_ahead = threads % target.rows;
@@ -128,8 +151,8 @@ class BinnedMatrix {
       copier_.copy(padded.leading(rows - first, order),
                    slot.block(first, 0, slot.rows - first, slot.columns));
       if (!may_stray || !leads_) continue;
-      Copier{thread_index(team_), thread_count(team_)}.copy(padded.leading(rows, order),
-                                                            slot.leading(rows, slot.columns));
+      Copier<Team>{thread_index(team_), thread_count(team_)}.copy(padded.leading(rows, order),
+                                                                  slot.leading(rows, slot.columns));
       mend(padded.block(rows, 0, top - rows, order), slot.leading(rows, order));
     }
   }
@@ -166,7 +189,7 @@ class BinnedMatrix {
   Scalar* cells_;
   const Team& team_;
   bool leads_;
-  Copier copier_;
+  Copier<Team> copier_;
 };
 
 }  // namespace orthobatch::detail
