@@ -19,6 +19,7 @@ class StreamedQr : public QrTest {
                 .tuning = detail::default_qr_tuning(kind_of(precision()), runner().limits())};
     call.tuning->slender_columns = call.tuning->streamed_columns;
     call.tuning->slender_rows = 0;
+    if (layout != Layout::ColumnMajor) call.tuning->tallest = 32;
     call.tuning->tree_bytes = std::numeric_limits<int>::max();
     call.tuning->streamed_warp_rows = 40;
     return call;
@@ -40,13 +41,15 @@ TEST_P(StreamedQr, HoldsAtEveryWidthAndAtTheEdgesOfALine) {
 }
 
 TEST_P(StreamedQr, HoldsInEveryLayout) {
-  for (const Layout layout : {Layout::RowMajor, Layout::Interleaved, Layout::Padded})
-    expect_qr(random_batch({70, 3}, 3), streaming(layout));
+  for (const Layout layout : {Layout::RowMajor, Layout::Interleaved, Layout::Padded}) {
+    for (const int columns : {1, 2, 3, 4}) expect_qr(random_batch({70, columns}, 3), streaming(layout));
+  }
 }
 
 TEST_P(StreamedQr, HoldsOnHardFamilies) {
   for (const auto [rows, columns] : {Shape{9, 1}, {50, 3}, {45, 8}})
     expect_qr(one_of_each_family(rows, columns), streaming());
+  expect_qr(one_of_each_family(50, 3), streaming(Layout::RowMajor));
 }
 
 TEST_P(StreamedQr, HoldsOnLongHardColumnsAndSoDoesTheTree) {
@@ -60,7 +63,9 @@ TEST_P(StreamedQr, HoldsOnLongHardColumnsAndSoDoesTheTree) {
 
 TEST_P(StreamedQr, HoldsWhenEveryAdditionRoundsTheSameWay) {
   for (const int rows : {40, 260, 1030, 4100, 17000}) {
-    if (rows < 300 || !runner().emulated) expect_qr(worst_spikes(precision(), rows, 2), streaming());
+    if (rows > 300 && runner().emulated) continue;
+    for (const Layout layout : {Layout::ColumnMajor, Layout::RowMajor})
+      expect_qr(worst_spikes(precision(), rows, 2), streaming(layout));
   }
 }
 

@@ -67,13 +67,13 @@ TEST(QrSchedule, TakesTheTreeForTallShapesAndPanelsForLargeOnes) {
 
 TEST(QrSchedule, StreamsFewColumnsUnlessTheTreeIsFaster) {
   const PassPlanner planner = default_planner(kind_of<float>, nvidia_limits);
-  EXPECT_TRUE(planner.streaming(1, 2000, 8));
-  EXPECT_TRUE(planner.streaming(500, 1000000, 2));
-  EXPECT_FALSE(planner.streaming(1, 1000000, 2));
-  EXPECT_FALSE(planner.streaming(32, 1000000, 3));
-  EXPECT_FALSE(planner.streaming(500, 100000, 8));
-  EXPECT_FALSE(planner.streaming(500, 2000, 9));
-  EXPECT_FALSE(planner.streaming(500, 1000, 2));
+  EXPECT_TRUE(planner.streaming(1, 2000, 8, true));
+  EXPECT_TRUE(planner.streaming(500, 1000000, 2, true));
+  EXPECT_FALSE(planner.streaming(1, 1000000, 2, true));
+  EXPECT_FALSE(planner.streaming(32, 1000000, 3, true));
+  EXPECT_FALSE(planner.streaming(500, 100000, 8, true));
+  EXPECT_FALSE(planner.streaming(500, 2000, 9, true));
+  EXPECT_FALSE(planner.streaming(500, 1000, 2, true));
 }
 
 TEST(QrSchedule, KeepsTheWorkspaceUnderItsCapButGrantsOneMatrix) {

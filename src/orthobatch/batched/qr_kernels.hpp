@@ -69,16 +69,25 @@ void launch_pass(const Launcher& launcher, const Pass<Scalar>& pass, const PassS
 
 template <SupportedScalar Scalar, bool OnGpu>
 struct StreamedKernel {
-  using Scratch = StreamedScratch<NumberOf<Scalar>>;
-  static constexpr int loads = OnGpu ? streamed_bytes / sizeof(Scalar) : 1;
+  using Number = NumberOf<Scalar>;
+  using Scratch = StreamedScratch<Number>;
+  using Single = ThreadLine<Number, 1>;
   static_assert(streamed_threads <= 32 * most_streaming_groups);
 
   template <LaneTeam Team>
-  ORTHOBATCH_INLINE void operator()(const Team& team, int matrix, std::byte* scratch) const {
+  ORTHOBATCH_INLINE void operator()(const Team& team, int matrix, [[maybe_unused]] std::byte* scratch) const {
     if (matrix >= used.of(max_batch)) return;
-    Scratch on_stack{};
-    const Status status = StreamedQr < Scalar, OnGpu ? gpu_streamed_columns : most_streamed_columns, loads,
-                 Team > (step, team, matrix, OnGpu ? *reinterpret_cast<Scratch*>(scratch) : on_stack).run();
+    Status status = Status::Ok;
+    if constexpr (OnGpu) {
+      using Qr = StreamedQr<Scalar, gpu_streamed_columns, streamed_bytes / sizeof(Scalar), Single, Team>;
+      status = Qr(step, team, matrix, *reinterpret_cast<Scratch*>(scratch)).run();
+    } else {
+      using Adjacent = StreamedQr<Scalar, most_streamed_columns, 1, LineOf<Number, Team>, Team>;
+      using Strided = StreamedQr<Scalar, cpu_strided_columns, 1, Single, Team>;
+      Scratch on_stack{};
+      status = step.matrices.data.row_stride == 1 ? Adjacent(step, team, matrix, on_stack).run()
+                                                  : Strided(step, team, matrix, on_stack).run();
+    }
     if (step.status.wanted() && thread_index(team) == 0) step.status[matrix](0, 0) = status;
   }
 

@@ -35,12 +35,11 @@ constexpr std::size_t streamed_scratch_bytes(ScalarKind scalar) {
 }
 
 /// The groups are whole warps. A thread keeps about `Loads` loads in flight, of at most `Columns` columns. A
-/// CPU needs adjacent rows.
-template <SupportedScalar Scalar, int Columns, int Loads, LaneTeam Team>
+/// `Line` of several numbers needs adjacent rows.
+template <SupportedScalar Scalar, int Columns, int Loads, class Line, LaneTeam Team>
 class StreamedQr {
   using Real = RealOf<Scalar>;
   using Number = NumberOf<Scalar>;
-  using Line = LineOf<Number, Team>;
   using Partial = typename Line::Partial;
 
  public:

@@ -133,11 +133,14 @@ PassSchedule PassPlanner::schedule(const PassShape& shape, bool whole) const {
   throw std::logic_error("orthobatch: the device has too little scratch for any QR kernel");
 }
 
-std::optional<LaunchShape> PassPlanner::streaming(std::int64_t batch, int rows, int columns) const {
+std::optional<LaunchShape> PassPlanner::streaming(std::int64_t batch, int rows, int columns,
+                                                  bool adjacent_rows) const {
   if (columns > tuning.streamed_columns || rows <= columns) return std::nullopt;
-  const bool slender = columns <= tuning.slender_columns && rows >= tuning.slender_rows;
-  if (!slender && widest(rows) >= std::min(columns, tuning.least_panel)) return std::nullopt;
   const bool on_gpu = limits.lanes > 1;
+  const bool strided = !on_gpu && !adjacent_rows;
+  if (strided && columns > cpu_strided_columns) return std::nullopt;
+  const bool slender = !strided && columns <= tuning.slender_columns && rows >= tuning.slender_rows;
+  if (!slender && widest(rows) >= std::min(columns, tuning.least_panel)) return std::nullopt;
   const double bytes = static_cast<double>(scalar.bytes()) * rows * columns;
   const double teams = on_gpu ? limits.concurrency / multiprocessor_threads : limits.concurrency;
   const double load = static_cast<double>(batch) / (on_gpu ? saturating_share * teams : teams);

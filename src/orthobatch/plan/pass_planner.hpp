@@ -66,7 +66,8 @@ struct PassPlanner {
   [[nodiscard]] PassSchedule schedule(const PassShape& shape, bool whole) const;
 
   /// The teams of `StreamedQr`, if it is the fastest way to factor these matrices.
-  [[nodiscard]] std::optional<LaunchShape> streaming(std::int64_t batch, int rows, int columns) const;
+  [[nodiscard]] std::optional<LaunchShape> streaming(std::int64_t batch, int rows, int columns,
+                                                     bool adjacent_rows) const;
 };
 
 }  // namespace orthobatch::detail

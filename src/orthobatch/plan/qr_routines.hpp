@@ -26,9 +26,9 @@ class QrRoutines {
   /// The target may be the source.
   void factor(const Given& source, const Matrices& target, BatchReference<Scalar> taus,
               BatchReference<Status> status) {
-    const bool streams =
-        source.data.data == target.data.data && (planner_.limits.lanes > 1 || target.data.row_stride == 1);
-    if (const auto teams = planner_.streaming(steps_.batch, target.rows, target.columns); streams && teams) {
+    const auto teams =
+        planner_.streaming(steps_.batch, target.rows, target.columns, target.data.row_stride == 1);
+    if (teams && source.data.data == target.data.data) {
       steps_.launch(StreamedStep<Scalar>{target, taus, status}, *teams);
       // Another layout, or a smaller part of the batch, may need what follows.
       if (!steps_.measures) return;

@@ -109,6 +109,9 @@ constexpr StagingTuning staging_of(ScalarKind scalar) {
 /// With more, a thread would spill its sums.
 inline constexpr int gpu_streamed_columns = 8;
 
+/// Where rows aren't adjacent, a CPU streams one number at a time. With more columns, the tree is faster.
+inline constexpr int cpu_strided_columns = 3;
+
 constexpr QrTuning default_qr_tuning(ScalarKind scalar, const DeviceLimits& limits) {
   if (limits.pack_bytes > 0) {
     return {.tallest = 16384,
