@@ -161,6 +161,19 @@ TEST_F(Resources, AFailedAllocationThrowsAndLeavesTheInputWhole) {
   EXPECT_TRUE(meets_contract({x.input[0], Precision::Double}, x.batch.read({2})[0]));
 }
 
+/// Otherwise a varying batch's bits would depend on the order in which threads fill a bin.
+TEST_F(Resources, AShortLastPartRoundsAsTheOthersDo) {
+  if (detail::is_gpu<Exec>) GTEST_SKIP() << "a GPU takes a bin in one part";
+  const SvdBatch<double, Memory> batch(9, 20, 18, {}, {});
+  batch.a.write({draw("random", Precision::Double, 20, 18, 1)});
+  SvdOptions options{.method = SvdMethod::DivideAndConquer};
+  options.max_workspace_bytes = SvdPlan<double>(8, 20, 18, Thin, Thin, options).workspace_bytes();
+  svd(exec, batch.a.matrices(), batch.u.matrices(), batch.s.vectors(), batch.vh.matrices(), batch.status,
+      options);
+  const std::vector<Factors> ends = batch.read({0, 8});
+  EXPECT_TRUE(same_bits(ends[0], ends[1]));
+}
+
 /// A GPU's threads each have a stream. A CPU's share the default instance.
 std::vector<Exec> instances(std::size_t threads) {
 #ifdef ORTHOBATCH_HAS_GPU

@@ -65,7 +65,7 @@ PassSchedule schedule_on_cpu(const PassPlanner& planner, const PassShape& shape)
   const int width = planner.limits.pack_bytes / static_cast<int>(planner.scalar.real_bytes);
   const bool small = stack_numbers(shape.tile_rows, shape.columns, blocking) * number_bytes(planner) <=
                      packed_matrices_bytes;
-  const bool packs = small && shape.tiles() == 1 && 4 * shape.batch > width &&
+  const bool packs = small && shape.tiles() == 1 && 4 * std::max(shape.batch, planner.part) > width &&
                      (shape.action == Action::Factor || shape.action == Action::Reflect);
   const int columns =
       packs ? shape.columns : even_share(shape.columns, widest_on_cpu(planner, shape.tile_rows));
@@ -143,7 +143,8 @@ std::optional<LaunchShape> PassPlanner::streaming(std::int64_t batch, int rows, 
   if (!slender && widest(rows) >= std::min(columns, tuning.least_panel)) return std::nullopt;
   const double bytes = static_cast<double>(scalar.bytes()) * rows * columns;
   const double teams = on_gpu ? limits.concurrency / multiprocessor_threads : limits.concurrency;
-  const double load = static_cast<double>(batch) / (on_gpu ? saturating_share * teams : teams);
+  const double load =
+      static_cast<double>(std::max(batch, part)) / (on_gpu ? saturating_share * teams : teams);
   // The first sweep reads all columns, and each step reads and writes those that are left.
   if ((columns + 2) * bytes * std::max(load, 1.0) > tuning.tree_bytes + tuning.tree_sweeps * bytes * load)
     return std::nullopt;

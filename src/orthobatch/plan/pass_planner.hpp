@@ -55,6 +55,9 @@ struct PassPlanner {
   ScalarKind scalar;
   DeviceLimits limits;
   QrTuning tuning;
+  /// The matrices in a full part of the batch. A shorter part takes the same kernels, as threads fill a bin
+  /// in any order, and a matrix must round alike wherever it lands.
+  std::int64_t part = 0;
 
   /// The most columns of this height that one team holds. It is 0 for a height that needs tiles.
   [[nodiscard]] int widest(int rows) const;

@@ -127,10 +127,12 @@ GemmOperand<Value> gemm_operand(const BatchReference<std::remove_const_t<Value>>
 template <SupportedScalar Scalar, class Sink, class Run>
 void for_parts(const ChainSchedule& schedule, std::int64_t batch, std::byte* workspace, const Sink& sink,
                const Run& run) {
+  PassPlanner planner = schedule.planner;
+  planner.part = schedule.matrices;
   for (std::int64_t first = 0; first < batch; first += schedule.matrices) {
     Sink own = sink;
     own.used = sink.used.from(first);
-    Steps<Scalar, Sink> steps(schedule.planner, at_most(batch - first, schedule.matrices), workspace, own);
+    Steps<Scalar, Sink> steps(planner, at_most(batch - first, schedule.matrices), workspace, own);
     run(steps, first);
   }
 }
