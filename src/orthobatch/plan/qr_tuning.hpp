@@ -52,6 +52,7 @@ inline constexpr auto for_double = std::to_array<QrRung>({
     {Direct, 32, 32, 2, 8, 255, 256, 1},
 });
 
+/// It lacks double's rung of 2 lanes and 12 rows, which is slower here than the next.
 inline constexpr auto for_complex_float = std::to_array<QrRung>({
     {Staged,  1,  4, 4, 1,  96, 128, 1, 1},
     {Staged,  1,  8, 4, 4, 168, 128, 2},
@@ -109,7 +110,8 @@ constexpr StagingTuning staging_of(ScalarKind scalar) {
 /// With more, a thread would spill its sums.
 inline constexpr int gpu_streamed_columns = 8;
 
-/// Where rows aren't adjacent, a CPU streams one number at a time. With more columns, the tree is faster.
+/// Where rows aren't adjacent, a CPU streams one number at a time. With more columns, the tree is faster in
+/// complex float.
 inline constexpr int cpu_strided_columns = 3;
 
 constexpr QrTuning default_qr_tuning(ScalarKind scalar, const DeviceLimits& limits) {
