@@ -78,6 +78,17 @@ TEST_P(QrContract, HoldsOnTallHardMatrices) {
   expect_all(matrices);
 }
 
+TEST_P(QrContract, HoldsOnWideHardMatrices) {
+  if (runner().emulated && !runner().large_routes) GTEST_SKIP() << "too slow on emulated lanes";
+  const Shape shape =
+      runner().large_routes ? Shape{3, 30} : Shape{40, runner().limits().lanes > 1 ? 300 : 7000};
+  std::vector<Matrix> matrices;
+  for (const auto* family : {"huge", "subnormal", "columns_over_whole_range", "zero_columns", "zero_rows"})
+    matrices.push_back(draw(family, precision(), shape.rows, shape.columns, 1));
+  expect_qr(matrices);
+  expect_orthonormalize(matrices);
+}
+
 TEST_P(QrContract, HoldsOnLongColumnsOfEqualEntries) {
   for (const int rows : {runner().emulated ? 700 : 100000, runner().emulated ? 90 : 4000})
     expect_all({draw("constant", precision(), rows, 2, 0), draw("positive", precision(), rows, 2, 0)});

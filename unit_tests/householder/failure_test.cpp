@@ -70,6 +70,34 @@ TEST_P(QrFailure, AnEntryOfRTooLargeToRepresentIsAnOverflow) {
   }
 }
 
+/// Its columns go to several teams, each of which sees a fault of its own or none.
+TEST_P(QrFailure, TheWorstFaultAnywhereInAWideMatrixDecidesItsStatus) {
+  const Shape shape{2, runner().large_routes ? 40 : runner().emulated ? 1100 : 20000};
+  const int middle = shape.columns / 2;
+  const int last = shape.columns - 1;
+  std::vector<Matrix> matrices = random_batch(shape, 7);
+  const auto make_huge = [&](int index, int column) {
+    matrices[index](0, 0) = matrices[index](1, 0) = 1;
+    matrices[index](0, column) = matrices[index](1, column) = format().largest;
+  };
+  make_huge(0, middle);
+  const std::pair<int, int> huge_and_nan[] = {{middle, last}, {last, middle}, {0, last}, {last, 1}};
+  for (int index = 1; const auto& [huge, spoilt] : huge_and_nan) {
+    make_huge(index, huge);
+    matrices[index++](1, spoilt) = nan;
+  }
+  make_huge(5, 0);
+  const auto results = runner()(call_of(QrRoutine::Factor), {matrices});
+  for (int index = 1; index < 5; ++index) {
+    EXPECT_EQ(results[index].status, Status::NonFiniteInput) << index;
+    EXPECT_TRUE(is_all_nan(results[index].output) && is_all_nan(results[index].tau)) << index;
+  }
+  EXPECT_TRUE(results[0].status == Status::Overflow && results[5].status == Status::Overflow);
+  EXPECT_EQ(results[0].output(0, middle).real(), -infinity);
+  EXPECT_TRUE(std::isfinite(column_norm(results[0].output, last) + column_norm(results[5].output, last)));
+  EXPECT_EQ(results[6].status, Status::Ok);
+}
+
 TEST_P(QrFailure, FactorsAreFiniteWheneverTheyCanBe) {
   for (const auto [rows, columns] : shapes) {
     if (rows < columns) continue;

@@ -241,7 +241,7 @@ class MemoryPass {
     }
     if (pass_.status.wanted()) {
       scatter([&](std::int64_t matrix, int lane) {
-        pass_.status[matrix](0, 0) = status_of(element(finite, lane), element(overflows, lane));
+        report_status(pass_, matrix, status_of(element(finite, lane), element(overflows, lane)));
       });
     }
     for (int index = 0; span > 1 && pass_.squares.wanted() && index < part_.columns; ++index) {

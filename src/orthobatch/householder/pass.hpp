@@ -63,6 +63,7 @@ struct Pass {
   BatchReference<RealOf<Scalar>> scales;
   /// If given, each tile's sums of squares go to a row of this. They leave out the matrix's top square.
   BatchReference<RealOf<Scalar>> squares;
+  /// `Factor` writes it. `Reflect` only makes it worse, as several teams share a matrix.
   BatchReference<Status> status;
 
   [[nodiscard]] ORTHOBATCH_INLINE bool factors() const { return shape.action == Action::Factor; }
@@ -121,6 +122,20 @@ ORTHOBATCH_INLINE PassPart part_of(const Pass<Scalar>& pass, const PassSplit& sp
   if (!spans_tiles) part.steps = at_most(part.steps, part.rows);
   if (pass.triangular) part.steps = at_most(part.steps, part.first_one + part.columns - part.first_pivot);
   return part;
+}
+
+/// In whatever order a matrix's teams report, `NonFiniteInput` prevails over `Overflow`.
+template <SupportedScalar Scalar>
+ORTHOBATCH_INLINE void report_status(const Pass<Scalar>& pass, std::int64_t matrix, Status status) {
+  Status& place = pass.status[matrix](0, 0);
+  auto* const code = reinterpret_cast<std::underlying_type_t<Status>*>(&place);
+  if (pass.factors()) {
+    place = status;
+  } else if (status == Status::NonFiniteInput) {
+    Kokkos::atomic_exchange(code, static_cast<int>(status));
+  } else if (status != Status::Ok) {
+    Kokkos::atomic_compare_exchange(code, static_cast<int>(Status::Ok), static_cast<int>(status));
+  }
 }
 
 /// The reflector that a pass applies as its `step`th.

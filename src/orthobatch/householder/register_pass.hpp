@@ -89,7 +89,7 @@ class RegisterPass {
     }
   }
 
-  /// Returns whether the matrix to factor is finite.
+  /// Returns whether the tile is finite, if it is factored or has a status.
   ORTHOBATCH_INLINE bool scale(Real (&factors)[slots]) {
     ORTHOBATCH_UNROLL
     for (int slot = 0; slot < slots; ++slot) factors[slot] = pass_.scales_columns() ? 0 : 1;
@@ -112,7 +112,7 @@ class RegisterPass {
       finite &= factors[slot] > 0;
     }
     if (pass_.scales.wanted()) store_row(pass_.scales, factors);
-    finite = !pass_.factors() || !seat_.any_in_matrix(!finite);
+    finite = !(pass_.factors() || pass_.status.wanted()) || !seat_.any_in_matrix(!finite);
     ORTHOBATCH_UNROLL
     for (int slot = 0; slot < slots; ++slot)
       factors[slot] = factor_or_nan(finite && factors[slot] > 0, factors[slot]);
@@ -131,7 +131,7 @@ class RegisterPass {
     if (pass_.status.wanted()) {
       const Status status = status_of(finite, seat_.any_in_matrix(overflows));
       if (places_.present() && seat_.group == 0 && team_.lane() == 0)
-        pass_.status[places_.matrix()](0, 0) = status;
+        report_status(pass_, places_.matrix(), status);
     }
     if (pass_.taus.wanted() && places_.present() && team_.lane() == 0) {
       ORTHOBATCH_UNROLL

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "orthobatch/householder/block_weights.hpp"
+#include "orthobatch/householder/close_wide.hpp"
 #include "orthobatch/householder/streamed_qr.hpp"
 #include "orthobatch/plan/qr_tree.hpp"
 
@@ -36,6 +37,8 @@ class QrRoutines {
     if (source.columns <= planner_.widest(source.rows)) {
       steps_.run(Action::Factor, source,
                  {.source = source, .target = target, .taus = taus, .status = status});
+    } else if (is_wide(source)) {
+      factor_wide(source, target, taus, status);
     } else if (source.columns <= panel_width(source)) {
       QrTree<Scalar, Sink>(steps_, source, target, Scaling::EachColumn, false).pack(taus, status);
     } else {
@@ -135,6 +138,32 @@ class QrRoutines {
     if (rest.columns <= widest) return rest.columns;
     const bool by_tree = widest < planner_.tuning.least_panel && (widest == 0 || rest.rows > 2 * tall_panel);
     return at_most(rest.columns, by_tree ? tall_width() : at_most(widest, planner_.tuning.panel));
+  }
+
+  [[nodiscard]] bool is_wide(const Given& source) const {
+    const int widest = planner_.widest(source.rows);
+    return source.rows <= widest || (widest > 0 && source.columns / least_wide_aspect >= source.rows);
+  }
+
+  /// The columns after the leading square take one pass, so they needn't keep their scales.
+  void factor_wide(const Given& source, const Matrices& target, BatchReference<Scalar> taus,
+                   BatchReference<Status> status) {
+    const Scope scope(steps_);
+    const int order = source.rows;
+    const BatchReference<Status> verdicts = steps_.template take<Status>(1, 1).data;
+    const Matrices square = target.some_columns(0, order);
+    const Given rest = source.some_columns(order, source.columns - order);
+    factor(source.some_columns(0, order), square, taus, verdicts);
+    steps_.run(Action::Reflect, rest,
+               {.source = rest,
+                .vectors = square,
+                .given_taus = taus,
+                .adjoint = true,
+                .target = target.some_columns(order, rest.columns),
+                .status = verdicts},
+               false);
+    steps_.run(CloseWide<Scalar>{target, taus, verdicts, status, divide_up(closed_entries, order)});
+    steps_.note(QrRoute::Blocked);
   }
 
   /// Right-looking, so that the update after each panel can take as many teams as the device needs.
