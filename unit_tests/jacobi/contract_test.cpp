@@ -117,6 +117,30 @@ TEST_P(Contract, HoldsOnEverySchedule) {
   EXPECT_EQ(variants.size(), detail::rungs_of(kind_of(precision()), limits.lanes).size());
 }
 
+TEST_P(Contract, HoldsWithEveryShareOfAPack) {
+  const detail::DeviceLimits limits = runner().limits();
+  if (limits.pack_bytes == 0 || runner().large_routes) GTEST_SKIP() << "no packs are used here";
+  for (const auto [rows, columns] : {Shape{1, 1}, {3, 2}, {5, 11}, {16, 16}, {37, 9}}) {
+    std::vector<Matrix> matrices;
+    for (const std::string_view family : family_names())
+      matrices.push_back(draw(family, precision(), rows, columns, 2));
+    const auto references = references_of(matrices);
+    for (const Jobs jobs : {Jobs{All, All}, Jobs{None, Thin}, values_only}) {
+      Call call{precision(), jobs};
+      auto schedule =
+          detail::on_chip_schedule(kind_of(precision()), shape_of(call, matrices), limits).value();
+      const int width = schedule.matrices * schedule.span;
+      for (schedule.span = 1; schedule.span <= width; schedule.span *= 2) {
+        SCOPED_TRACE(::testing::Message() << schedule.span << " rows to a pack");
+        schedule.matrices = width / schedule.span;
+        schedule.teams = detail::divide_up(static_cast<int>(matrices.size()), schedule.matrices);
+        call.schedule = schedule;
+        expect_contract(references, call);
+      }
+    }
+  }
+}
+
 TEST_P(Contract, HoldsWhenScratchIsShort) {
   detail::DeviceLimits limits = runner().limits();
   if (limits.lanes == 1 || runner().large_routes) GTEST_SKIP() << "no register kernels run here";

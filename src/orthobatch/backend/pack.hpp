@@ -115,12 +115,13 @@ class Pack {
   friend ORTHOBATCH_PACK_INLINE Pack quick_square_root(Pack x) { return square_root(x); }
   friend ORTHOBATCH_PACK_INLINE Pack quick_reciprocal(Pack x) { return Pack(Float{1}) / x; }
 
-  /// Combines all elements, and puts the result in each.
+  /// Combines the elements that are a multiple of `spacing` apart, and puts the result in each.
   template <int Distance = width / 2, class Combine>
-  [[nodiscard]] ORTHOBATCH_PACK_INLINE Pack folded(const Combine& combine) const {
+  [[nodiscard]] ORTHOBATCH_PACK_INLINE Pack folded(const Combine& combine, int spacing = 1) const {
+    if (Distance < spacing) return *this;
     const Pack pairs = combine(*this, exchanged<Distance>(std::make_integer_sequence<int, width>{}));
     if constexpr (Distance > 1) {
-      return pairs.template folded<Distance / 2>(combine);
+      return pairs.template folded<Distance / 2>(combine, spacing);
     } else {
       return pairs;
     }

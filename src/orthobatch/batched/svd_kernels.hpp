@@ -42,18 +42,22 @@ struct PackedKernel {
   static constexpr int block = pack_blocks[Variant].block;
 
   PackedKernel(const JacobiProblem<Scalar>& problem, const SvdSchedule& schedule)
-      : problem(problem), layout(memory_layout(kind_of<Scalar>, problem.shape, schedule.matrices, block)) {}
+      : problem(problem),
+        team{{}, schedule.matrices, schedule.span},
+        layout(memory_layout(kind_of<Scalar>, problem.shape, team.matrices, block, team.span)) {}
 
-  KOKKOS_INLINE_FUNCTION void operator()(const SoloTeam& team, int team_index, std::byte* /*scratch*/) const {
+  KOKKOS_INLINE_FUNCTION void operator()(const SoloTeam& /*thread*/, int team_index,
+                                         std::byte* /*scratch*/) const {
     using Real = Pack<RealOf<Scalar>>;
-    const std::int64_t first_matrix = std::int64_t{team_index} * RealTraits<Real>::width;
+    const std::int64_t first_matrix = std::int64_t{team_index} * team.matrices;
     if (first_matrix >= problem.shape.used.of(problem.shape.batch)) return;
     with_stack_memory(layout.bytes, [&](std::byte* memory) {
-      MemoryJacobi<Scalar, Real, block, SoloTeam>(problem, layout, team, {memory}, first_matrix).run();
+      MemoryJacobi<Scalar, Real, block, PackTeam>(problem, layout, team, {memory}, first_matrix).run();
     });
   }
 
   JacobiProblem<Scalar> problem;
+  PackTeam team;
   MemoryLayout layout;
 };
 

@@ -1,9 +1,10 @@
 // The SVD kernel for any size. With a plain real, a whole team factors one matrix. With a SIMD pack, one CPU
-// thread factors as many matrices as the pack is wide.
+// thread factors up to as many matrices as the pack is wide.
 #pragma once
 
 #include "orthobatch/jacobi/completion.hpp"
 #include "orthobatch/jacobi/memory_sweeps.hpp"
+#include "orthobatch/jacobi/pack_team.hpp"
 #include "orthobatch/jacobi/results.hpp"
 
 namespace orthobatch::detail {
@@ -21,9 +22,10 @@ class MemoryJacobi {
                                  const Team& team, Memory memory, std::int64_t first_matrix)
       : problem_(problem),
         shape_(problem.shape),
-        store_{team, layout, memory, shape_.rows, shape_.columns},
+        store_{team, layout, memory, divide_up(shape_.rows, pack_of(team).span), shape_.columns},
         first_matrix_(first_matrix),
-        matrices_(static_cast<int>(at_most(shape_.used.of(shape_.batch) - first_matrix, width))) {}
+        matrices_(
+            static_cast<int>(at_most(shape_.used.of(shape_.batch) - first_matrix, pack_of(team).matrices))) {}
 
   /// Called by the whole team. Ends with a barrier, so the memory can take the next matrix. Returns the first
   /// matrix's status.
@@ -72,16 +74,40 @@ class MemoryJacobi {
     return store_.template at<Flag>(store_.layout.missing) + matrix * shape_.columns;
   }
 
-  /// The empty places of a last, partly filled pack are zero matrices.
+  [[nodiscard]] ORTHOBATCH_INLINE PackTeam pack() const { return pack_of(store_.team); }
+
+  /// Calls `visit(row, its cell of the column, its element of that)`.
+  template <class Visit>
+  ORTHOBATCH_INLINE void for_entries(int matrix, int rows, const Visit& visit) const {
+    const int span = pack().span;
+    if (span == 1) return store_.for_rows(rows, [&](int row) { visit(row, row, matrix); });
+    for (int slice = 0; slice < span; ++slice) {
+      for (int row = slice, cell = 0; row < rows; row += span, ++cell)
+        visit(row, cell, slice * pack().matrices + matrix);
+    }
+  }
+
+  /// The cell of the identity that has the one of this column.
+  [[nodiscard]] ORTHOBATCH_INLINE Real diagonal_cell(int index) const {
+    if (pack().span == 1) return Real(1);
+    Real cell(0);
+    for (int matrix = 0; matrix < pack().matrices; ++matrix)
+      set_element(cell, index % pack().span * pack().matrices + matrix, Float{1});
+    return cell;
+  }
+
+  /// The empty places of a pack are zeros.
   ORTHOBATCH_INLINE void load() const {
     const BatchReference<const Scalar> input = problem_.arrays.input;
     store_.for_columns(shape_.columns, [&](int index) ORTHOBATCH_INLINE_LAMBDA {
       const Column column = store_.column(index);
       if (matrices_ < width)
-        store_.for_rows(shape_.rows, [&](int row) { column[row] = from_real<Number>(0); });
+        store_.for_rows(store_.rows, [&](int cell) { column[cell] = from_real<Number>(0); });
       for (int matrix = 0; matrix < matrices_; ++matrix) {
         const MatrixReference<const Scalar> source = input[first_matrix_ + matrix];
-        store_.for_rows(store_.rows, [&](int row) { set_scalar(column[row], matrix, source(row, index)); });
+        for_entries(matrix, shape_.rows, [&](int row, int cell, int element) {
+          set_scalar(column[cell], element, source(row, index));
+        });
       }
     });
   }
@@ -97,10 +123,11 @@ class MemoryJacobi {
         choose_scale(store_.largest_column_value(), problem_.settings.scaling_target);
     store_.for_columns(store_.layout.padded_columns, [&](int index) ORTHOBATCH_INLINE_LAMBDA {
       const Column column = store_.column(index);
-      const int loaded = index < shape_.columns ? shape_.rows : 0;
+      const int loaded = index < shape_.columns ? store_.rows : 0;
+      const int diagonal = store_.rows + index / pack().span;
       store_.for_rows(store_.layout.entries, [&](int row) ORTHOBATCH_INLINE_LAMBDA {
-        column[row] =
-            row < loaded ? scale.apply(column[row]) : from_real<Number>(row - shape_.rows == index ? 1 : 0);
+        column[row] = row < loaded ? scale.apply(column[row])
+                                   : from_real<Number>(row == diagonal ? diagonal_cell(index) : Real(0));
       });
       store_.publish_state(index, {Real(0), Real(1)});
     });
@@ -112,9 +139,9 @@ class MemoryJacobi {
       const Column column = store_.column(index);
       const Real boost =
           column_boost(store_.largest_in_rows([&](int row) { return magnitude(column[row]); }));
-      const Real squares = store_.sum_squares(shape_.rows, [&](int row) { return column[row] * boost; });
-      const Real right_squares = store_.sum_squares(store_.layout.entries - shape_.rows,
-                                                    [&](int row) { return column[shape_.rows + row]; });
+      const Real squares = store_.sum_squares(store_.rows, [&](int row) { return column[row] * boost; });
+      const Real right_squares = store_.sum_squares(store_.layout.entries - store_.rows,
+                                                    [&](int row) { return column[store_.rows + row]; });
       const ColumnResult<Real> finished =
           finish_column(store_.state(index), boost, squares, shape_.with_right, right_squares);
       store_.publish([&]() ORTHOBATCH_INLINE_LAMBDA {
@@ -141,13 +168,13 @@ class MemoryJacobi {
     }
     const Column column = store_.column(index);
     if (shape_.with_right) {
-      const Column right = column + shape_.rows;
-      store_.for_rows(shape_.columns,
+      const Column right = column + store_.rows;
+      store_.for_rows(divide_up(shape_.columns, pack().span),
                       [&](int row) { right[row] = outcome.entry(conjugate(right[row]), own.right_factor); });
       store_vector(right, shape_.columns, arrays.right, rank);
     }
     if (shape_.left_columns == 0) return false;
-    store_.for_rows(shape_.rows, [&](int row) { column[row] = outcome.entry(column[row], own.left_factor); });
+    store_.for_rows(store_.rows, [&](int row) { column[row] = outcome.entry(column[row], own.left_factor); });
     store_vector(column, shape_.rows, arrays.left, rank);
     const MaskOf<Real> rebuilds = outcome.rebuilds(own);
     bool incomplete = false;
@@ -167,7 +194,9 @@ class MemoryJacobi {
     for (int matrix = 0; matrix < matrices_; ++matrix) {
       const MatrixReference<Scalar> target = output[first_matrix_ + matrix];
       const int index = place(rank, matrix);
-      store_.for_rows(rows, [&](int row) { target(row, index) = to_scalar<Scalar>(vector[row], matrix); });
+      for_entries(matrix, rows, [&](int row, int cell, int element) {
+        target(row, index) = to_scalar<Scalar>(vector[cell], element);
+      });
     }
   }
 

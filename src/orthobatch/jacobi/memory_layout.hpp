@@ -37,13 +37,13 @@ struct ElementSizes {
   int unit;  ///< A column takes an odd number of these numbers, so that columns don't compete for cache sets.
 };
 
-/// `width` is the number of matrices in a pack, and `block` the columns of a block.
+/// A pack holds `span` rows of `matrices` matrices, and a block has `block` columns.
 ORTHOBATCH_INLINE constexpr MemoryLayout memory_layout(const ElementSizes& sizes, const SvdShape& shape,
-                                                       int width, int block) {
+                                                       int matrices, int block, int span = 1) {
   MemoryLayout layout;
   layout.blocks = divide_up(shape.columns, block);
   layout.padded_columns = round_up(layout.blocks, 2) * block;
-  layout.entries = shape.rows + (shape.with_right ? shape.columns : 0);
+  layout.entries = divide_up(shape.rows, span) + (shape.with_right ? divide_up(shape.columns, span) : 0);
   layout.column_stride = (divide_up(layout.entries, sizes.unit) | 1) * sizes.unit;
 
   const std::size_t columns = layout.padded_columns;
@@ -52,20 +52,22 @@ ORTHOBATCH_INLINE constexpr MemoryLayout memory_layout(const ElementSizes& sizes
   layout.states = cursor.take(columns * 2 * sizes.real);
   layout.column_values = cursor.take(columns * sizes.real);
   layout.results = cursor.take(columns * 3 * sizes.real);
-  layout.row_values = cursor.take(shape.rows * sizes.real);
+  layout.row_values = cursor.take(divide_up(shape.rows, span) * sizes.real);
   layout.products = cursor.take(shape.left_columns * sizes.scalar);
-  layout.missing = cursor.take(columns * width * sizeof(bool));
+  layout.missing = cursor.take(columns * matrices * sizeof(bool));
   layout.checkpoint = cursor.take(sizes.checkpoint);
   layout.bytes = cursor.end();
   return layout;
 }
 
 /// In bytes. A single matrix's columns are aligned to a GPU's cache lines.
-inline MemoryLayout memory_layout(ScalarKind scalar, const SvdShape& shape, int width, int block) {
+inline MemoryLayout memory_layout(ScalarKind scalar, const SvdShape& shape, int matrices, int block,
+                                  int span = 1) {
+  const int width = matrices * span;
   const std::size_t line = width > 1 ? 64 : 128;
   return memory_layout({width * scalar.bytes(), width * scalar.real_bytes, scalar.bytes(), checkpoint_bytes,
                         line, width > 1 ? 1 : static_cast<int>(line / scalar.bytes())},
-                       shape, width, block);
+                       shape, matrices, block, span);
 }
 
 }  // namespace orthobatch::detail

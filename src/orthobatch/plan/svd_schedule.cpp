@@ -84,6 +84,20 @@ void for_register_teams(ScalarKind scalar, const SvdShape& shape, const DeviceLi
   }
 }
 
+/// The rows of a matrix that a pack should hold. More than one waste work, unless elements or threads idle.
+int best_span(const SvdShape& shape, const DeviceLimits& limits, int width) {
+  const auto cost = [&](int span) {
+    const std::int64_t turns = divide_up(divide_up(shape.batch, width / span), limits.concurrency);
+    return turns *
+           (divide_up(shape.rows + (shape.with_right ? shape.columns : 0), span) + pack_rotation_rows);
+  };
+  int best = 1;
+  for (int span = 2; span <= width; span *= 2) {
+    if (cost(span) < cost(best)) best = span;
+  }
+  return best;
+}
+
 std::optional<SvdSchedule> packed_schedule(ScalarKind scalar, const SvdShape& shape,
                                            const DeviceLimits& limits) {
   const std::span<const PackBlock> blocks = pack_blocks_of(scalar);
@@ -93,10 +107,12 @@ std::optional<SvdSchedule> packed_schedule(ScalarKind scalar, const SvdShape& sh
   const int width = limits.pack_bytes / static_cast<int>(scalar.real_bytes);
   if (memory_layout(scalar, shape, width, blocks[variant].block).bytes > pack_stack_bytes)
     return std::nullopt;
+  const int span = best_span(shape, limits, width);
   return SvdSchedule{.route = SvdRoute::PackedJacobi,
                      .variant = static_cast<int>(variant),
-                     .teams = static_cast<int>(divide_up(shape.batch, width)),
-                     .matrices = width};
+                     .teams = static_cast<int>(divide_up(shape.batch, width / span)),
+                     .matrices = width / span,
+                     .span = span};
 }
 
 }  // namespace
@@ -231,8 +247,7 @@ SvdSchedule schedule_svd(ScalarKind scalar, const SvdShape& shape, const DeviceL
     return large_schedule(planner, {method, qr_first, default_bidiagonal_tuning(scalar, limits)}, shape,
                           max_workspace_bytes);
   }
-  const bool is_long = limits.lanes > 1 && shape.rows > most_direct_rows;
-  const bool pays = shape.columns >= (is_long ? least_long_reduced_columns : least_reduced_columns) &&
+  const bool pays = shape.columns >= least_reduced_columns(limits.lanes > 1, shape.rows) &&
                     shape.rows >= reduced_aspect * shape.columns;
   if (narrow && shape.rows > most_reduced_columns && (!on_chip || pays || shape.left_columns > shape.columns))
     return reducing_schedule(planner, shape, max_workspace_bytes).value_or(direct);

@@ -120,18 +120,23 @@ constexpr std::span<const PackBlock> pack_blocks_of(ScalarKind scalar) {
   return std::span(pack_blocks).first(scalar.is_complex ? 2 : 3);
 }
 
+/// Finding a rotation takes as long as applying it to this many rows of a pack.
+inline constexpr int pack_rotation_rows = 12;
+
 /// A pack lives on its thread's stack. This much holds 64 x 64 complex matrices and their V in 64-byte packs.
 inline constexpr std::size_t pack_stack_bytes = std::size_t{1100} * 1024;
 
 /// A matrix with more rows than `most_reduced_columns`, but not more columns, may go through QR first. It
-/// does if no kernel on chip holds it, or if it has this many columns and this many times more rows.
+/// does if no kernel on chip holds it, or if it has enough columns and this many times more rows. A lower
+/// aspect gains on random input, but the R of a constant matrix is graded noise and takes many sweeps.
 inline constexpr int most_reduced_columns = 64;
-inline constexpr int least_reduced_columns = 8;
 inline constexpr int reduced_aspect = 3;
 
-/// On a GPU, fewer columns do too above this many rows, as each rotation would sum over most of a warp.
-inline constexpr int least_long_reduced_columns = 4;
-inline constexpr int most_direct_rows = 128;
+/// Above 128 rows, each rotation on a GPU would sum over most of a warp.
+constexpr int least_reduced_columns(bool on_gpu, int rows) {
+  if (!on_gpu) return 3;
+  return rows > 128 ? 4 : 8;
+}
 
 /// Any other matrix goes through QR first from this many times more rows than columns.
 inline constexpr double qr_first_aspect = 1.5;
