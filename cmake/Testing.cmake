@@ -30,9 +30,17 @@ function(orthobatch_add_mpi_test name ranks target)
   orthobatch_mark_mpi_test(${name} ${ranks})
 endfunction()
 
+# Files that are compiled together share their templates. One with definitions of its own stays apart.
+function(orthobatch_group_files target)
+  if(NOT ORTHOBATCH_GPU AND NOT CMAKE_UNITY_BUILD)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+  endif()
+endfunction()
+
 # For targets of test code, whose compile time matters more than its run time.
 function(orthobatch_test_options target)
   orthobatch_warn(${target})
+  orthobatch_group_files(${target})
   if(CMAKE_BUILD_TYPE STREQUAL Release)
     target_compile_options(${target} PRIVATE -O1)
   endif()

@@ -5,6 +5,7 @@ add_library(orthobatch_solvers STATIC cases.cpp cluster.cpp drawn_cases.cpp ours
 target_include_directories(orthobatch_solvers PUBLIC .)
 target_link_libraries(orthobatch_solvers PUBLIC orthobatch orthobatch_reference)
 orthobatch_warn(orthobatch_solvers)
+orthobatch_group_files(orthobatch_solvers)
 if(ORTHOBATCH_HAS_MPI)
   target_sources(orthobatch_solvers PRIVATE distributed.cpp)
   target_compile_definitions(orthobatch_solvers PRIVATE ORTHOBATCH_WITH_MPI)
