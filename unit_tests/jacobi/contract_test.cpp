@@ -78,6 +78,15 @@ TEST_P(Contract, HoldsOnLongColumnsOfEqualEntries) {
       {precision()});
 }
 
+/// Each vector has one large entry among equal small ones, which is as hard to check as to compute.
+TEST_P(Contract, HoldsOnTheFullBasisOfConstantColumns) {
+  if (runner().emulated) GTEST_SKIP() << "too slow on emulated lanes";
+  const auto references =
+      references_of({draw("repeated_rows", precision(), 270, 2, 533132175)}, Accuracy::Normwise);
+  for (const SvdMethod method : {SvdMethod::Auto, SvdMethod::DivideAndConquer})
+    expect_contract(references, {precision(), {All, None}, {.method = method}});
+}
+
 TEST_P(Contract, HoldsWhenEveryAdditionRoundsTheSameWay) {
   for (const int rows : {16, 33, 64, 130, 260}) {
     for (const int columns : {1, 2}) {

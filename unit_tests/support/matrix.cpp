@@ -52,17 +52,21 @@ static Matrix large_product(const Matrix& left, const Matrix& right) {
   const std::size_t rows = left.rows();
   Matrix product(left.rows(), right.columns());
   for (int j = 0; j < right.columns(); ++j) {
-    std::vector<double> real(rows);
-    std::vector<double> imaginary(rows);
-    for (int k = 0; k < left.columns(); ++k) {
-      const std::complex<double> factor(right(k, j) / right_size);
-      for (std::size_t i = 0; i < rows; ++i) {
-        real[i] += reals[k * rows + i] * factor.real() - imaginaries[k * rows + i] * factor.imag();
-        imaginary[i] += reals[k * rows + i] * factor.imag() + imaginaries[k * rows + i] * factor.real();
+    // A long sum of equal terms in double would have errors as large as the contract's bound.
+    constexpr int block = 16;
+    for (int first = 0; first < left.columns(); first += block) {
+      std::vector<double> real(rows);
+      std::vector<double> imaginary(rows);
+      for (int k = first; k < std::min(first + block, left.columns()); ++k) {
+        const std::complex<double> factor(right(k, j) / right_size);
+        for (std::size_t i = 0; i < rows; ++i) {
+          real[i] += reals[k * rows + i] * factor.real() - imaginaries[k * rows + i] * factor.imag();
+          imaginary[i] += reals[k * rows + i] * factor.imag() + imaginaries[k * rows + i] * factor.real();
+        }
       }
+      for (int i = 0; i < left.rows(); ++i) product(i, j) += Entry(real[i], imaginary[i]);
     }
-    for (int i = 0; i < left.rows(); ++i)
-      product(i, j) = Entry(real[i], imaginary[i]) * left_size * right_size;
+    for (int i = 0; i < left.rows(); ++i) product(i, j) = product(i, j) * left_size * right_size;
   }
   return product;
 }
