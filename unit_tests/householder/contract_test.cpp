@@ -81,7 +81,7 @@ TEST_P(QrContract, HoldsOnTallHardMatrices) {
 TEST_P(QrContract, HoldsOnWideHardMatrices) {
   if (runner().emulated && !runner().large_routes) GTEST_SKIP() << "too slow on emulated lanes";
   const Shape shape =
-      runner().large_routes ? Shape{3, 30} : Shape{40, runner().limits().lanes > 1 ? 300 : 7000};
+      runner().large_routes ? Shape{9, 30} : Shape{40, runner().limits().lanes > 1 ? 300 : 7000};
   std::vector<Matrix> matrices;
   for (const auto* family : {"huge", "subnormal", "columns_over_whole_range", "zero_columns", "zero_rows"})
     matrices.push_back(draw(family, precision(), shape.rows, shape.columns, 1));

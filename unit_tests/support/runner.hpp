@@ -32,6 +32,7 @@ inline constexpr detail::QrTuning small_tuning{.tallest = 32,
                                                .least_panel = 3,
                                                .widest = 8,
                                                .least_scaled_aspect = 2,
+                                               .least_wide_aspect = 2,
                                                .staging = {.most_direct_side = 8, .most_bytes = 8000}};
 
 struct QrInputs {

@@ -80,7 +80,7 @@ struct Completion {
   [[nodiscard]] ORTHOBATCH_INLINE int lightest_row() const {
     int lightest = 0;
     Real least = row_weights[0];
-    ORTHOBATCH_KEEP_LOOP
+    ORTHOBATCH_UNROLL_FOUR
     for (int row = 1; row < at_most(rows, 2 * columns); ++row) {
       const Real weight = row_weights[row];
       lightest = weight < least ? row : lightest;
@@ -89,49 +89,62 @@ struct Completion {
     return lightest;
   }
 
-  /// Sums `term(sum, other)` over the `filled` first columns but `column`.
-  template <class Value, class Term>
-  ORTHOBATCH_INLINE Value sum_others(int column, int filled, const Term& term) const {
-    Value before{};
-    Value after{};
-    for (int other = 0; other < column; ++other) before = term(before, other);
-    for (int other = column + 1; other < filled; ++other) after = term(after, other);
-    return before + after;
+  /// Calls `finish(row, sum)` for this thread's rows. The sum is over the `filled` first columns but
+  /// `column`, each times `weight(other)`. Two rows at a time share the weights, and overlap their loads.
+  template <class Weight, class Finish>
+  ORTHOBATCH_INLINE void combine_others(int column, int filled, const Weight& weight,
+                                        const Finish& finish) const {
+    ORTHOBATCH_KEEP_LOOP
+    for (int row = thread; row < rows; row += 2 * threads) {
+      const int second = row + threads < rows ? row + threads : row;
+      Number sums[2] = {};
+      const auto add = [&](int other) ORTHOBATCH_INLINE_LAMBDA {
+        const Number factor = weight(other);
+        sums[0] = add_product(sums[0], at(row, other), factor);
+        sums[1] = add_product(sums[1], at(second, other), factor);
+      };
+      ORTHOBATCH_UNROLL_FOUR
+      for (int other = 0; other < column; ++other) add(other);
+      ORTHOBATCH_KEEP_LOOP
+      for (int other = column + 1; other < filled; ++other) add(other);
+      finish(row, sums[0]);
+      if (second != row) finish(second, sums[1]);
+    }
   }
 
   ORTHOBATCH_INLINE void project_unit_vector(int column, int filled, int pivot) const {
-    ORTHOBATCH_KEEP_LOOP
-    for (int row = thread; row < rows; row += threads) {
-      const auto covered = sum_others<Number>(column, filled, [&](const Number& sum, int other) {
-        return add_product(sum, at(row, other), conjugate(at(pivot, other)));
-      });
-      basis(row, column) = to_scalar<Scalar>(from_real<Number>(row == pivot ? 1 : 0) + -covered);
-    }
+    combine_others(
+        column, filled, [&](int other) { return conjugate(at(pivot, other)); },
+        [&](int row, const Number& covered) {
+          basis(row, column) = to_scalar<Scalar>(from_real<Number>(row == pivot ? 1 : 0) + -covered);
+        });
   }
 
   ORTHOBATCH_INLINE void multiply_all(int column, int filled) const {
     ORTHOBATCH_KEEP_LOOP
-    for (int other = thread; other < filled; other += threads) {
-      Number product[1];
-      sum_rows<summed_rows<Number>>(SoloTeam{}, rows, product, [&](int row, Number(&sum)[1]) {
-        sum[0] = add_product(sum[0], conjugate(at(row, other)), at(row, column));
+    for (int other = thread; other < filled; other += 2 * threads) {
+      const int second = other + threads < filled ? other + threads : other;
+      Number both[2];
+      sum_rows<summed_rows<Number>>(SoloTeam{}, rows, both, [&](int row, Number(&sums)[2]) {
+        const Number entry = at(row, column);
+        sums[0] = add_product(sums[0], conjugate(at(row, other)), entry);
+        sums[1] = add_product(sums[1], conjugate(at(row, second)), entry);
       });
-      products[other] = product[0];
+      products[other] = both[0];
+      products[second] = both[1];
     }
   }
 
   /// The second projection removes rounding error only, so it changes the norm by less than rounding does.
   ORTHOBATCH_INLINE void project_again(int column, int filled) const {
     const Real factor = 1 / square_root(magnitude(products[column]));
-    ORTHOBATCH_KEEP_LOOP
-    for (int row = thread; row < rows; row += threads) {
-      const auto covered = sum_others<Number>(column, filled, [&](const Number& sum, int other) {
-        return add_product(sum, at(row, other), products[other]);
-      });
-      const Number entry = (at(row, column) + -covered) * factor;
-      basis(row, column) = to_scalar<Scalar>(entry);
-      row_weights[row] = add_square(row_weights[row], entry);
-    }
+    combine_others(
+        column, filled, [&](int other) -> Number { return products[other]; },
+        [&](int row, const Number& covered) {
+          const Number entry = (at(row, column) + -covered) * factor;
+          basis(row, column) = to_scalar<Scalar>(entry);
+          row_weights[row] = add_square(row_weights[row], entry);
+        });
   }
 };
 

@@ -242,9 +242,13 @@ class RegisterJacobi {
     });
     if (!incomplete) return;
     const MatrixReference<Scalar> tile_matrix{tile_column(0), 1, task_.layout.tile.column_stride};
-    complete(in_tile || !present() ? tile_matrix : task_.problem.arrays.left[matrix()], missing,
-             outcome.blank());
-    if (in_tile) task_.left.store(seat_.team, {first_matrix_, matrices_, 0, shape_.columns}, tile());
+    // Two calls, so that the compiler knows that the first reads scratch, with adjacent rows.
+    if (in_tile) {
+      complete(tile_matrix, missing, outcome.blank());
+      task_.left.store(seat_.team, {first_matrix_, matrices_, 0, shape_.columns}, tile());
+    } else {
+      complete(present() ? task_.problem.arrays.left[matrix()] : tile_matrix, missing, outcome.blank());
+    }
   }
 
   ORTHOBATCH_INLINE void complete(const MatrixReference<Scalar>& basis, const bool* missing,

@@ -38,6 +38,9 @@ struct QrTuning {
   /// From this many times more rows than columns, unscaling all of R costs less than a pass that finds
   /// scales.
   int least_scaled_aspect = 8;
+  /// If the leading square takes panels, the other columns get a pass of their own from this many times more
+  /// columns than rows.
+  int least_wide_aspect = 64;
   int streamed_columns = 0;  ///< The most that one team streams in place of the tree.
   /// It also streams this many columns of at least that many rows, although it could hold them.
   int slender_columns = 0;

@@ -142,7 +142,8 @@ class QrRoutines {
 
   [[nodiscard]] bool is_wide(const Given& source) const {
     const int widest = planner_.widest(source.rows);
-    return source.rows <= widest || (widest > 0 && source.columns / least_wide_aspect >= source.rows);
+    return source.rows <= widest ||
+           (widest > 0 && source.columns / planner_.tuning.least_wide_aspect >= source.rows);
   }
 
   /// The columns after the leading square take one pass, so they needn't keep their scales.

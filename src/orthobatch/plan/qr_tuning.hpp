@@ -168,11 +168,7 @@ inline constexpr int transaction_bytes = 32;
 /// The widest panel whose reflectors are reconstructed from a tree, or applied as one block.
 inline constexpr int tall_panel = 32;
 
-/// A matrix whose leading square no team holds gives its other columns a single pass from this many times
-/// more columns than rows.
-inline constexpr int least_wide_aspect = 2;
-
-/// The entries of one item of the chore that follows that pass.
+/// The entries of one item of the chore that ends a wide QR.
 inline constexpr int closed_entries = 16384;
 
 /// The rows of one item of the chores that find scales, apply them and solve rows.
