@@ -63,12 +63,12 @@ TEST(Schedule, FillsAPackWithRowsOnlyWhereMatricesAreTooFew) {
   const auto share = [](int batch, int threads) {
     const SvdSchedule schedule = schedule_svd(kind_of<float>, canonical_shape(batch, 32, 32, Thin, Thin),
                                               {.concurrency = threads, .pack_bytes = 32}, cap);
-    return std::tuple(schedule.teams, schedule.matrices, schedule.span);
+    return std::tuple(schedule.teams, schedule.matrices);
   };
-  EXPECT_EQ(share(1, 1), std::tuple(1, 1, 8));
-  EXPECT_EQ(share(4, 1), std::tuple(1, 4, 2));
-  EXPECT_EQ(share(32, 16), std::tuple(16, 2, 4));
-  EXPECT_EQ(share(8001, 16), std::tuple(1001, 8, 1));
+  EXPECT_EQ(share(1, 1), std::tuple(1, 1));
+  EXPECT_EQ(share(4, 1), std::tuple(1, 4));
+  EXPECT_EQ(share(32, 16), std::tuple(16, 2));
+  EXPECT_EQ(share(8001, 16), std::tuple(1001, 8));
 }
 
 TEST(Schedule, RefusesNothingWhenScratchIsTiny) {

@@ -51,12 +51,14 @@ static Matrix large_product(const Matrix& left, const Matrix& right) {
   }
   const std::size_t rows = left.rows();
   Matrix product(left.rows(), right.columns());
+  std::vector<double> real;
+  std::vector<double> imaginary;
   for (int j = 0; j < right.columns(); ++j) {
     // A long sum of equal terms in double would have errors as large as the contract's bound.
     constexpr int block = 16;
     for (int first = 0; first < left.columns(); first += block) {
-      std::vector<double> real(rows);
-      std::vector<double> imaginary(rows);
+      real.assign(rows, 0);
+      imaginary.assign(rows, 0);
       for (int k = first; k < std::min(first + block, left.columns()); ++k) {
         const std::complex<double> factor(right(k, j) / right_size);
         for (std::size_t i = 0; i < rows; ++i) {

@@ -43,7 +43,7 @@ struct PackedKernel {
 
   PackedKernel(const JacobiProblem<Scalar>& problem, const SvdSchedule& schedule)
       : problem(problem),
-        team{{}, schedule.matrices, schedule.span},
+        team{{}, schedule.matrices, Pack<RealOf<Scalar>>::width / schedule.matrices},
         layout(memory_layout(kind_of<Scalar>, problem.shape, team.matrices, block, team.span)) {}
 
   KOKKOS_INLINE_FUNCTION void operator()(const SoloTeam& /*thread*/, int team_index,

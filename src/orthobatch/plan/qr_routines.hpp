@@ -152,17 +152,8 @@ class QrRoutines {
     const Scope scope(steps_);
     const int order = source.rows;
     const BatchReference<Status> verdicts = steps_.template take<Status>(1, 1).data;
-    const Matrices square = target.some_columns(0, order);
-    const Given rest = source.some_columns(order, source.columns - order);
-    factor(source.some_columns(0, order), square, taus, verdicts);
-    steps_.run(Action::Reflect, rest,
-               {.source = rest,
-                .vectors = square,
-                .given_taus = taus,
-                .adjoint = true,
-                .target = target.some_columns(order, rest.columns),
-                .status = verdicts},
-               false);
+    factor(source.some_columns(0, order), target.some_columns(0, order), taus, verdicts);
+    update_rest(source, target, order, {.given_taus = taus, .status = verdicts});
     steps_.run(CloseWide<Scalar>{target, taus, verdicts, status, divide_up(closed_entries, order)});
     steps_.note(QrRoute::Blocked);
   }
@@ -198,20 +189,21 @@ class QrRoutines {
                                           BatchReference<Scalar> taus, int width) {
     const Operand<Real> scales = steps_.template take<Real>(1, source.columns);
     const Matrices panel = target.some_columns(0, width);
-    const Given rest = source.some_columns(width, source.columns - width);
     steps_.run(
         Action::Factor, panel,
         {.source = source.some_columns(0, width), .target = panel, .taus = taus, .scales = scales.data});
-    steps_.run(Action::Reflect, rest,
-               {.source = rest,
-                .vectors = panel,
-                .given_taus = taus,
-                .adjoint = true,
-                .target = target.some_columns(width, rest.columns),
-                .scales = scales.data.from(0, 0, width)},
-               false);
+    update_rest(source, target, width, {.given_taus = taus, .scales = scales.data.from(0, 0, width)});
     steps_.run(JoinScales<Real>{scales, scales.data.transposed(), Scaling::EachColumn});
     return scales.data.transposed();
+  }
+
+  /// Applies Q^H of the target's first `width` columns to the source's others, on their way to the target.
+  void update_rest(const Given& source, const Matrices& target, int width, Pass<Scalar> pass) {
+    pass.source = source.some_columns(width, source.columns - width);
+    pass.vectors = target.some_columns(0, width);
+    pass.adjoint = true;
+    pass.target = target.some_columns(width, pass.source.columns);
+    steps_.run(Action::Reflect, pass.source, pass, false);
   }
 
   void reflect(const Reflectors& reflectors, const Matrices& c, bool adjoint, bool conjugated) {

@@ -107,12 +107,11 @@ std::optional<SvdSchedule> packed_schedule(ScalarKind scalar, const SvdShape& sh
   const int width = limits.pack_bytes / static_cast<int>(scalar.real_bytes);
   if (memory_layout(scalar, shape, width, blocks[variant].block).bytes > pack_stack_bytes)
     return std::nullopt;
-  const int span = best_span(shape, limits, width);
+  const int matrices = width / best_span(shape, limits, width);
   return SvdSchedule{.route = SvdRoute::PackedJacobi,
                      .variant = static_cast<int>(variant),
-                     .teams = static_cast<int>(divide_up(shape.batch, width / span)),
-                     .matrices = width / span,
-                     .span = span};
+                     .teams = static_cast<int>(divide_up(shape.batch, matrices)),
+                     .matrices = matrices};
 }
 
 }  // namespace

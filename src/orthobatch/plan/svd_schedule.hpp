@@ -31,7 +31,6 @@ struct SvdSchedule {
   int groups = 1;  ///< Of a team.
   int lanes = 1;
   int matrices = 1;  ///< That a team holds at once.
-  int span = 1;      ///< The rows of each in a SIMD pack.
   int tile_columns = 0;
   int sweeps = 0;  ///< That the blocked route launches. Its `teams` are the matrices in the workspace.
   std::size_t scratch_bytes = 0;
