@@ -45,8 +45,11 @@ std::string suffix_of(Precision precision);
 class RunnerTest : public ::testing::TestWithParam<std::tuple<int, Precision>> {
  public:
   static auto everywhere() {
-    return ::testing::Combine(::testing::Range(0, static_cast<int>(runners().size())),
-                              ::testing::ValuesIn(all_precisions));
+    std::vector<ParamType> places;
+    for (int index = 0; index < std::ssize(runners()); ++index) {
+      for (const Precision precision : runners()[index].precisions) places.emplace_back(index, precision);
+    }
+    return ::testing::ValuesIn(places);
   }
   static std::string name(const ::testing::TestParamInfo<ParamType>& info);
 

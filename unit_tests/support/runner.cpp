@@ -1,6 +1,7 @@
 #include "support/runner.hpp"
 
 #include <numeric>
+#include <stdexcept>
 
 namespace orthobatch::testing {
 namespace {
@@ -55,24 +56,36 @@ Runner with_large_routes(Runner runner) {
 }
 
 #ifdef ORTHOBATCH_EMULATED_LANES
+/// Calls `use(Scalar{})` with the one of these that has the precision.
+template <class Scalar, class... Others>
+auto with_one_of(Precision precision, const auto& use) {
+  if constexpr (sizeof...(Others) > 0) {
+    if (precision != precision_of<Scalar>) return with_one_of<Others...>(precision, use);
+  }
+  if (precision != precision_of<Scalar>) throw std::logic_error("this build doesn't emulate the scalar");
+  return use(Scalar{});
+}
+
 /// The device is made to look full, so that a test's few matrices get the kernels of a large batch.
+template <class... Scalars>
 Runner emulated_runner(const std::string& name, detail::DeviceLimits limits) {
   limits.concurrency = 1;
   return {.name = name,
           .limits = [limits] { return limits; },
           .factor =
               [limits](const Call& call, const std::vector<Matrix>& matrices) {
-                return with_scalar(call.precision, [&](auto scalar) {
+                return with_one_of<Scalars...>(call.precision, [&](auto scalar) {
                   return factor_emulated<decltype(scalar)>(limits, call, matrices);
                 });
               },
           .qr =
               [limits](const QrCall& call, const QrInputs& inputs) {
-                return with_scalar(call.precision, [&](auto scalar) {
+                return with_one_of<Scalars...>(call.precision, [&](auto scalar) {
                   return qr_emulated<decltype(scalar)>(limits, call, inputs);
                 });
               },
-          .emulated = true};
+          .emulated = true,
+          .precisions = {precision_of<Scalars>...}};
 }
 #endif
 
@@ -114,8 +127,8 @@ const std::vector<Runner>& runners() {
       list.push_back(real_runner<Kokkos::DefaultHostExecutionSpace>("Host"));
     }
 #ifdef ORTHOBATCH_EMULATED_LANES
-    list.push_back(emulated_runner("Lanes32", nvidia_limits));
-    list.push_back(emulated_runner("Lanes64", amd_limits));
+    list.push_back(emulated_runner<ORTHOBATCH_EMULATED_TYPES>("Lanes32", nvidia_limits));
+    list.push_back(emulated_runner<ORTHOBATCH_EMULATED_TYPES>("Lanes64", amd_limits));
     list.push_back(with_large_routes(list.back()));
 #endif
     return list;

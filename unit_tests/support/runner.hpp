@@ -51,6 +51,7 @@ struct Runner {
   bool large_routes = false;
   /// Emulated lanes are slow, so tests give them fewer large matrices.
   bool emulated = false;
+  std::vector<Precision> precisions{std::begin(all_precisions), std::end(all_precisions)};
 
   std::vector<Factors> operator()(Call call, const std::vector<Matrix>& matrices) const;
   std::vector<QrResult> operator()(QrCall call, const QrInputs& inputs) const;
