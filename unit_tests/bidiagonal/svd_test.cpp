@@ -97,6 +97,34 @@ TEST_P(Bidiagonal, MeetsTheContractForEveryJobWithTheBatchInTurns) {
   }
 }
 
+TEST_P(Bidiagonal, WorkersGiveTheBitsOfOneThreadWithinTheCap) {
+  if (runner().limits().lanes > 1) GTEST_SKIP() << "only a CPU has workers";
+  for (const Shape shape : {Shape{21, 20}, {50, 9}}) {
+    const std::vector<Matrix> matrices = random_batch(shape, 11);
+    const auto on_threads = [&](int threads, std::size_t cap) {
+      Call call{precision()};
+      detail::PassPlanner planner = detail::default_planner(kind_of(precision()), runner().limits());
+      planner.limits.concurrency = threads;
+      call.schedule =
+          detail::large_schedule(planner, {DivideAndConquer, shape.rows > 2 * shape.columns, tuning()},
+                                 shape_of(call, matrices), cap);
+      return call;
+    };
+    const Call alone = on_threads(1, 1);
+    const std::size_t each = alone.schedule->workspace_bytes;
+    const Call shared = on_threads(3, 3 * each);
+    EXPECT_EQ(shared.schedule->chain->workers, 3);
+    EXPECT_EQ(shared.schedule->workspace_bytes, 3 * each);
+    const std::vector<Factors> expected = runner()(alone, matrices);
+    const std::vector<Factors> results = runner()(shared, matrices);
+    for (std::size_t i = 0; i < matrices.size(); ++i) EXPECT_TRUE(same_bits(expected[i], results[i])) << i;
+
+    expect_contract(normwise(matrices), on_threads(3, default_max_workspace_bytes));
+    EXPECT_LE(on_threads(3, 2 * each).schedule->workspace_bytes, 2 * each);
+    EXPECT_EQ(on_threads(12, default_max_workspace_bytes).schedule->chain->workers, 1);
+  }
+}
+
 TEST_P(Bidiagonal, MeetsTheContractOnShapesAndFamiliesDrawnFromASeed) {
   const std::vector<std::string_view> names = family_names();
   Picker pick = seeded_picker();

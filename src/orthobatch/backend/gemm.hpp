@@ -56,7 +56,8 @@ template <class Exec>
 void prepare_gemm(const Exec& exec);
 
 /// Enqueues the product. It exists for the four scalars, on the default and the default host space.
+/// `nested` is as for `launch_range`.
 template <class Scalar, class Exec>
-void gemm(const Exec& exec, const Gemm<Scalar>& product);
+void gemm(const Exec& exec, const Gemm<Scalar>& product, bool nested = false);
 
 }  // namespace orthobatch::detail

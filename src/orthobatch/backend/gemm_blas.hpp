@@ -4,6 +4,7 @@
 #include <Kokkos_Core.hpp>
 
 #include "orthobatch/backend/gemm.hpp"
+#include "orthobatch/backend/range.hpp"
 
 namespace orthobatch::detail {
 
@@ -22,7 +23,7 @@ template <class Exec>
 void prepare_gemm(const Exec& /*exec*/) {}
 
 template <class Scalar, class Exec>
-void gemm(const Exec& exec, const Gemm<Scalar>& product) {
+void gemm(const Exec& exec, const Gemm<Scalar>& product, bool nested) {
   const Scalar one = 1;
   const Scalar kept = product.accumulates ? 1 : 0;
   const auto multiply = [=](std::int64_t matrix) {
@@ -33,9 +34,7 @@ void gemm(const Exec& exec, const Gemm<Scalar>& product) {
         &product.left.pitch, at(product.right), &product.right.pitch, &kept, at(product.target),
         &product.target.pitch, 1, 1);
   };
-  Kokkos::parallel_for("orthobatch::gemm",
-                       Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>(exec, 0, product.batch),
-                       multiply);
+  launch_range("orthobatch::gemm", exec, product.batch, multiply, nested);
 }
 
 }  // namespace orthobatch::detail

@@ -121,7 +121,7 @@ void prepare_gemm(const Exec& exec) {
 }
 
 template <class Scalar, class Exec>
-void gemm(const Exec& exec, const Gemm<Scalar>& product) {
+void gemm(const Exec& exec, const Gemm<Scalar>& product, bool /*nested*/) {
   const std::scoped_lock lock(blas_mutex);
   blas_handle(exec).multiply(exec, product);
 }

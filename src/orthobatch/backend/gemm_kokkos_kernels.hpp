@@ -45,13 +45,10 @@ void prepare_gemm(const Exec& exec) {
 }
 
 template <class Scalar, class Exec>
-void gemm(const Exec& exec, const Gemm<Scalar>& product) {
+void gemm(const Exec& exec, const Gemm<Scalar>& product, bool nested) {
   using Tiles = GemmTiles<Scalar, Exec>;
   const Tiles tiles{product, (product.rows - 1) / Tiles::side + 1, (product.columns - 1) / Tiles::side + 1};
-  Kokkos::parallel_for("orthobatch::gemm",
-                       Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>(
-                           exec, 0, product.batch * tiles.down * tiles.across),
-                       tiles);
+  launch_range("orthobatch::gemm", exec, product.batch * tiles.down * tiles.across, tiles, nested);
 }
 
 }  // namespace orthobatch::detail

@@ -11,6 +11,7 @@
 #include "orthobatch/backend/gemm.hpp"
 #include "orthobatch/backend/launch_shape.hpp"
 #include "orthobatch/backend/pack.hpp"
+#include "orthobatch/backend/range.hpp"
 #include "orthobatch/backend/team.hpp"
 
 namespace orthobatch::detail {
@@ -51,8 +52,8 @@ inline constexpr int gpu_lanes = 32;
 /// On a GPU, `Threads` bounds the team's size. CUDA holds each thread to `Registers`, and HIP to what lets a
 /// SIMD unit keep `Waves` wavefronts.
 template <int Threads, int Registers, int Waves = 1, class Exec, class Kernel>
-void launch_teams(const std::string& label, const Exec& exec, const LaunchShape& shape,
-                  const Kernel& kernel) {
+void launch_teams(const std::string& label, const Exec& exec, const LaunchShape& shape, const Kernel& kernel,
+                  [[maybe_unused]] bool nested = false) {
   if constexpr (is_gpu<Exec>) {
 #ifdef KOKKOS_ENABLE_HIP
     using Bounds = Kokkos::LaunchBounds<Threads, Waves>;
@@ -70,8 +71,7 @@ void launch_teams(const std::string& label, const Exec& exec, const LaunchShape&
         GpuFunctor<Kernel>{kernel, shape.scratch_bytes});
   } else {
     // A CPU's team is one thread. A team policy would do the same, but allocates in its first launch.
-    Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<int>>(exec, 0, shape.teams),
-                         CpuFunctor<Kernel>{kernel});
+    launch_range(label, exec, shape.teams, CpuFunctor<Kernel>{kernel}, nested);
   }
 }
 
@@ -99,6 +99,7 @@ struct Launcher {
 
   const std::string& label;
   const Exec& exec;
+  bool nested = false;  ///< As for `launch_range`.
 
   /// Calls `use(the lanes of a warp, as a type)`, which selects the tables of rungs.
   template <class Use>
@@ -108,12 +109,18 @@ struct Launcher {
 
   template <int Threads, int Registers, int Waves = 1, class Kernel>
   void launch(const LaunchShape& shape, const Kernel& kernel) const {
-    launch_teams<Threads, Registers, Waves>(label, exec, shape, kernel);
+    launch_teams<Threads, Registers, Waves>(label, exec, shape, kernel, nested);
   }
 
   template <class Scalar>
   void multiply(const Gemm<Scalar>& product) const {
-    gemm(exec, product);
+    gemm(exec, product, nested);
+  }
+
+  /// Calls `work(launcher, worker)` on a CPU thread for each worker, whose launcher keeps to that thread.
+  template <class Work>
+  void for_workers(int workers, const Work& work) const {
+    launch_range(label, exec, workers, [&](int worker) { work(Launcher{label, exec, true}, worker); });
   }
 };
 

@@ -94,26 +94,38 @@ struct BidiagonalSink : KernelSink<Scalar, Launcher, BidiagonalArrays<Scalar>> {
   }
 };
 
+/// `for_parts`, on each of the schedule's workers.
+template <SupportedScalar Scalar, class Launcher, class Run>
+void for_bidiagonal_parts(const Launcher& launcher, const ChainSchedule& schedule, std::int64_t batch,
+                          const Used& used, std::byte* workspace, const Run& run) {
+  const auto work = [&](const Launcher& own, int worker) {
+    const BidiagonalSink<Scalar, Launcher> sink{{own, schedule.planner.limits, used}};
+    for_parts<Scalar>(schedule, batch, workspace, sink, run, worker);
+  };
+  if constexpr (!Launcher::on_gpu) {
+    if (schedule.workers > 1) return launcher.for_workers(schedule.workers, work);
+  }
+  work(launcher, 0);
+}
+
 template <SupportedScalar Scalar, class Launcher>
 void run_bidiagonal(const Launcher& launcher, const BidiagonalSchedule& schedule,
                     const BidiagonalShape& shape, const BidiagonalArrays<Scalar>& arrays,
                     std::byte* workspace) {
-  for_parts<Scalar>(schedule, shape.batch, workspace,
-                    BidiagonalSink<Scalar, Launcher>{{launcher, schedule.planner.limits}},
-                    [&](auto& steps, std::int64_t first) {
-                      emit_bidiagonal(steps, first, schedule.tuning, shape, arrays);
-                    });
+  for_bidiagonal_parts<Scalar>(launcher, schedule, shape.batch, {}, workspace,
+                               [&](auto& steps, std::int64_t first) {
+                                 emit_bidiagonal(steps, first, schedule.tuning, shape, arrays);
+                               });
 }
 
 template <SupportedScalar Scalar, class Launcher>
 void run_large_svd(const Launcher& launcher, const ChainSchedule& schedule, const LargeSvd& recipe,
                    const SvdShape& shape, const SvdArrays<Scalar>& arrays, std::byte* workspace,
                    const SquareSvd<Scalar>& jacobi) {
-  for_parts<Scalar>(schedule, shape.batch, workspace,
-                    BidiagonalSink<Scalar, Launcher>{{launcher, schedule.planner.limits, shape.used}},
-                    [&](auto& steps, std::int64_t first) {
-                      LargeSvdProgram(steps, first, recipe, shape, arrays, jacobi).run();
-                    });
+  for_bidiagonal_parts<Scalar>(launcher, schedule, shape.batch, shape.used, workspace,
+                               [&](auto& steps, std::int64_t first) {
+                                 LargeSvdProgram(steps, first, recipe, shape, arrays, jacobi).run();
+                               });
 }
 
 }  // namespace orthobatch::detail

@@ -26,7 +26,9 @@ struct ChainNeeds {
 
 struct ChainSchedule : ChainNeeds {
   PassPlanner planner;
-  std::int64_t matrices = 1;  ///< That the workspace holds at once.
+  std::int64_t matrices = 1;  ///< Of a part of the batch.
+  /// CPU threads that each run the whole chain on their own parts, in an equal share of the workspace.
+  int workers = 1;
 };
 
 PassPlanner default_planner(ScalarKind scalar, const DeviceLimits& limits);

@@ -123,13 +123,16 @@ GemmOperand<Value> gemm_operand(const BatchReference<std::remove_const_t<Value>>
   return {matrices.data, static_cast<int>(matrices.column_stride), matrices.matrix_stride};
 }
 
-/// Calls `run(steps, first matrix)` for each part of the batch that the workspace holds.
+/// Calls `run(steps, first matrix)` for each of the worker's parts of the batch. The workers take turns, so
+/// that all have some of the used matrices.
 template <SupportedScalar Scalar, class Sink, class Run>
 void for_parts(const ChainSchedule& schedule, std::int64_t batch, std::byte* workspace, const Sink& sink,
-               const Run& run) {
+               const Run& run, int worker = 0) {
   PassPlanner planner = schedule.planner;
   planner.part = schedule.matrices;
-  for (std::int64_t first = 0; first < batch; first += schedule.matrices) {
+  workspace += schedule.workspace_bytes / schedule.workers * worker;
+  for (std::int64_t first = schedule.matrices * worker; first < batch;
+       first += schedule.matrices * schedule.workers) {
     Sink own = sink;
     own.used = sink.used.from(first);
     Steps<Scalar, Sink> steps(planner, at_most(batch - first, schedule.matrices), workspace, own);
