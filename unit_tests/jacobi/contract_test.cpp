@@ -138,10 +138,9 @@ TEST_P(Contract, HoldsWithEveryShareOfAPack) {
       Call call{precision(), jobs};
       auto schedule =
           detail::on_chip_schedule(kind_of(precision()), shape_of(call, matrices), limits).value();
-      const int width = schedule.matrices * schedule.span;
-      for (schedule.span = 1; schedule.span <= width; schedule.span *= 2) {
-        SCOPED_TRACE(::testing::Message() << schedule.span << " rows to a pack");
-        schedule.matrices = width / schedule.span;
+      const int width = runner().limits().pack_bytes / static_cast<int>(kind_of(precision()).real_bytes);
+      for (schedule.matrices = width; schedule.matrices > 0; schedule.matrices /= 2) {
+        SCOPED_TRACE(::testing::Message() << schedule.matrices << " matrices to a pack");
         schedule.teams = detail::divide_up(static_cast<int>(matrices.size()), schedule.matrices);
         call.schedule = schedule;
         expect_contract(references, call);
