@@ -43,7 +43,8 @@ struct PackedKernel {
 
   PackedKernel(const JacobiProblem<Scalar>& problem, const SvdSchedule& schedule)
       : problem(problem),
-        team{{}, schedule.matrices, Pack<RealOf<Scalar>>::width / schedule.matrices},
+        team{
+            {}, schedule.matrices, pack_bytes / static_cast<int>(sizeof(RealOf<Scalar>)) / schedule.matrices},
         layout(memory_layout(kind_of<Scalar>, problem.shape, team.matrices, block, team.span)) {}
 
   KOKKOS_INLINE_FUNCTION void operator()(const SoloTeam& /*thread*/, int team_index,
