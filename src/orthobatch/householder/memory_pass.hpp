@@ -2,6 +2,7 @@
 // or several rows of a large one.
 #pragma once
 
+#include "orthobatch/backend/transpose.hpp"
 #include "orthobatch/householder/memory_columns.hpp"
 
 namespace orthobatch::detail {
@@ -66,6 +67,25 @@ class MemoryPass {
     if constexpr (std::is_const_v<Value>) number = local;
   }
 
+  /// Between `count` numbers and as many adjacent scalars of each of a full pack's matrices. It takes whole
+  /// squares of reals, and returns how many numbers those hold.
+  template <class Value>
+  static ORTHOBATCH_INLINE int move_squares(Number* numbers, Value* scalars, std::int64_t step, int count) {
+    using Float = RealOf<Scalar>;
+    constexpr int parts = ComplexScalar<Scalar> ? 2 : 1;
+    constexpr int side = at_least(width / parts, 1);
+    int moved = 0;
+    for (; moved + side <= count; moved += side) {
+      auto* packs = reinterpret_cast<Float*>(numbers + moved);
+      if constexpr (std::is_const_v<Value>) {
+        transpose_square(reinterpret_cast<const Float*>(scalars + moved), step * parts, packs, width);
+      } else {
+        transpose_square(packs, width, reinterpret_cast<Float*>(scalars + moved), step * parts);
+      }
+    }
+    return moved;
+  }
+
   /// Calls `move(number, its element, scalar)` for rows `first` to `end` of some columns of an operand's
   /// tile.
   template <class Value, class Move>
@@ -74,8 +94,12 @@ class MemoryPass {
     const MatrixReference<Value> tile = operand.tile(part_.first_matrix, part_.tile, first_column);
     if constexpr (span == 1) {
       const std::int64_t step = operand.data.matrix_stride;
+      const bool adjacent = tile.row_stride == 1 && part_.matrices == width;
       for (int index = 0; index < count; ++index) {
-        for (int row = first; row < end; ++row)
+        int row = first;
+        if (adjacent)
+          row += move_squares(numbers + index * stride_ + row, &tile(row, index), step, end - row);
+        for (; row < end; ++row)
           move_lanes(numbers[index * stride_ + row], &tile(row, index), step, part_.matrices, move);
       }
     } else {
