@@ -23,8 +23,7 @@ void launch_svd(const Exec& exec, const SvdSchedule& schedule, const SvdShape& s
   if (shape.batch == 0) return;
   if (schedule.route == SvdRoute::Empty) {
     const EmptyKernel<Scalar> kernel{shape, arrays};
-    Kokkos::parallel_for(
-        label, Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>>(exec, 0, kernel.calls()), kernel);
+    launch_range(label, exec, kernel.calls(), kernel);
     return;
   }
 

@@ -73,7 +73,7 @@ class MemoryPass {
   static ORTHOBATCH_INLINE int move_squares(Number* numbers, Value* scalars, std::int64_t step, int count) {
     using Float = RealOf<Scalar>;
     constexpr int parts = ComplexScalar<Scalar> ? 2 : 1;
-    constexpr int side = at_least(width / parts, 1);
+    constexpr int side = at_least(width / parts, 1);  // A pack is one real in a GPU compiler's pass.
     int moved = 0;
     for (; moved + side <= count; moved += side) {
       auto* packs = reinterpret_cast<Float*>(numbers + moved);
