@@ -33,7 +33,8 @@ TEST_P(Failure, NonFiniteInputGetsItsStatusAndLeavesItsNeighboursAlone) {
 
 TEST_P(Failure, ResultsDoNotDependOnHowLongTheNeighboursTake) {
   for (const auto [rows, columns] : {Shape{3, 3}, {8, 8}, {14, 9}}) {
-    for (const auto* family : {"identity", "sparse_signs", "hadamard", "zero_columns", "clustered_values"}) {
+    for (const auto* family :
+         {"identity", "sparse_signs", "hadamard", "zero_columns", "clustered_values", "half_rank"}) {
       const Matrix own = scaled(draw(family, precision(), rows, columns, 3), -1);
       const auto alone = runner()({precision()}, {own, Matrix(rows, columns)});
       const auto crowded = runner()({precision()}, {own, draw("graded_rows", precision(), rows, columns, 0)});
@@ -80,6 +81,14 @@ TEST_P(Failure, ExactRankDeficiencyCostsFewSweeps) {
     expect_contract(references_of({draw(family, precision(), 9, 9, 0)}),
                     {precision(), {}, {.max_sweeps = 10}});
   }
+}
+
+TEST_P(Failure, HalfRankTakesAboutTheSweepsOfRandomInput) {
+  const int order = runner().emulated ? 20 : 32;
+  expect_contract(
+      references_of(
+          {draw("random", precision(), order, order, 0), draw("half_rank", precision(), order, order, 0)}),
+      {precision(), {}, {.method = SvdMethod::Jacobi, .max_sweeps = format().is_single ? 9 : 10}});
 }
 
 TEST_P(Failure, ALooseToleranceBoundsTheCosines) {

@@ -182,6 +182,10 @@ const Family families[] = {
      }},
     {"half_rank",
      [](Source& s) { return s.with_spectrum([&](int j) { return 2 * j < s.columns ? 1 + j : 0; }); }},
+    {"spectrum_gap",
+     [](Source& s) {
+       return s.with_spectrum([&](int j) { return (1 + j) * (2 * j < s.columns ? 1 : 1e-5L); });
+     }},
     {"rank_one", [](Source& s) { return s.with_spectrum([](int j) { return j == 0 ? 1 : 0; }); }},
     {"orthonormal", [](Source& s) { return s.orthonormal(s.rows, s.columns); }},
     {"repeated_values", [](Source& s) { return s.with_spectrum([](int j) { return 1 + j % 3; }); }},

@@ -83,8 +83,10 @@ struct TableKernel {
     if (idle || !part.uses(matrix) || !part.checkpoint(matrix).progress.running) return;
     const MemoryStore<NumberOf<Scalar>, Team> store{team, part.layout, part.memory(matrix), shape.rows,
                                                     shape.columns};
-    if (TableStep<NumberOf<Scalar>, rung, Inner, Team>(store, blocks, scratch).run(part.problem.settings))
-      part.checkpoint(matrix).unsettled = true;
+    auto& checkpoint = part.checkpoint(matrix);
+    TableStep<NumberOf<Scalar>, rung, Inner, Team> table_step(store, blocks, scratch);
+    if (table_step.run(part.problem.settings, checkpoint.progress.deferred_level))
+      checkpoint.unsettled = true;
   }
 
   BlockedPart<Scalar> part;

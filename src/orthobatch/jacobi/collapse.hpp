@@ -17,15 +17,19 @@ ORTHOBATCH_INLINE Real inverse_norm(const Real& squared_norm) {
   return select(live, quick_reciprocal(quick_square_root(select(live, squared_norm, Real(1)))), Real(0));
 }
 
+/// c, or 1 for a zero matrix, from the largest `inverse_norm`.
+template <class Real>
+ORTHOBATCH_INLINE Real smallest_norm(const Real& largest_inverse) {
+  return quick_reciprocal(select(largest_inverse > Real(0), largest_inverse, Real(1)));
+}
+
 template <class Real>
 class CollapseRule {
  public:
   CollapseRule() = default;
-  /// `largest_inverse_norm` is 1 / c, or zero for a zero matrix.
-  ORTHOBATCH_INLINE CollapseRule(const Real& largest_inverse_norm, int columns) {
+  ORTHOBATCH_INLINE CollapseRule(const Real& smallest_norm, int columns) {
     using Float = FloatOf<Real>;
-    const auto live = largest_inverse_norm > Real(0);
-    noise_ = Real(4 * Limits<Float>::epsilon) * quick_reciprocal(select(live, largest_inverse_norm, Real(1)));
+    noise_ = Real(4 * Limits<Float>::epsilon) * smallest_norm;
     // The r_i^2 sum to at most `columns`, and a complex entry's square is at most twice its magnitude's.
     suspect_norm_ = noise_ * noise_ * Real(static_cast<Float>(2 * columns));
   }

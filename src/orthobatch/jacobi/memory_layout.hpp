@@ -8,7 +8,7 @@
 
 namespace orthobatch::detail {
 
-inline constexpr std::size_t checkpoint_bytes = 64;
+inline constexpr std::size_t checkpoint_bytes = 128;
 
 struct MemoryLayout {
   int blocks = 0;          ///< Of columns, the last one padded with zeros.

@@ -5,6 +5,7 @@
 
 #include "orthobatch/core/panel_tuning.hpp"
 #include "orthobatch/jacobi/collapse.hpp"
+#include "orthobatch/jacobi/deferral.hpp"
 #include "orthobatch/jacobi/memory_store.hpp"
 #include "orthobatch/jacobi/ordering.hpp"
 #include "orthobatch/jacobi/settings.hpp"
@@ -15,6 +16,8 @@ namespace orthobatch::detail {
 template <class Real>
 struct SweepProgress {
   CollapseRule<Real> collapse{};
+  Deferral<Real> deferral{};
+  Real deferred_level{};                  ///< For the next sweep.
   MaskOf<Real> active = !MaskOf<Real>{};  ///< At the end, the matrices for which the sweep cap came first.
   int sweeps = 0;
   bool running = false;
@@ -44,6 +47,7 @@ class MemorySweeps {
       record_start();
     } else {
       freeze_collapsed();
+      if (is_worth_deferring(store_.columns)) progress_.deferred_level = deferred_level();
     }
     progress_.running = any(progress_.active) && progress_.sweeps < settings_.max_sweeps;
   }
@@ -51,7 +55,7 @@ class MemorySweeps {
   /// Makes the columns orthogonal, unless the progress says that they are.
   ORTHOBATCH_INLINE void run() const {
     for (prepare(); progress_.running; prepare()) {
-      SweepControl<Real> control(settings_, progress_.active);
+      SweepControl<Real> control(settings_, progress_.active, progress_.deferred_level);
       sweep(control);
       ++progress_.sweeps;
       if constexpr (RealTraits<Real>::width == 1) {
@@ -87,7 +91,9 @@ class MemorySweeps {
       }
       row_sizes()[row] = size;
     }
-    progress_.collapse = CollapseRule<Real>(store_.largest_column_value(), store_.columns);
+    const Real smallest = smallest_norm(store_.largest_column_value());
+    progress_.collapse = CollapseRule<Real>(smallest, store_.columns);
+    progress_.deferral = Deferral<Real>(smallest);
   }
 
   ORTHOBATCH_INLINE void freeze_collapsed() const {
@@ -102,6 +108,18 @@ class MemorySweeps {
       store_.publish(store_.squared_norm(index),
                      select(suspected && signal <= Real(0), Real(0), state.squared_norm));
     });
+  }
+
+  [[nodiscard]] ORTHOBATCH_INLINE Real deferred_level() const {
+    Deferral<Real>& deferral = progress_.deferral;
+    Mask sinking{};
+    Mask gap_filled{};
+    for (int index = 0; index < store_.columns; ++index) {
+      sinking = sinking || deferral.is_sinking(store_.squared_norm(index));
+      gap_filled = gap_filled || deferral.fills_gap(store_.squared_norm(index));
+    }
+    store_.team.barrier();
+    return deferral.take_level(progress_.active && sinking && !gap_filled);
   }
 
   ORTHOBATCH_INLINE void sweep(SweepControl<Real>& control) const {

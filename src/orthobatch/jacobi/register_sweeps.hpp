@@ -3,6 +3,7 @@
 #pragma once
 
 #include "orthobatch/jacobi/collapse.hpp"
+#include "orthobatch/jacobi/deferral.hpp"
 #include "orthobatch/jacobi/register_rounds.hpp"
 #include "orthobatch/jacobi/settings.hpp"
 
@@ -23,6 +24,8 @@ class RegisterSweeps {
 
   /// Makes the columns orthogonal. Returns whether the sweep cap came first. Ends with a barrier.
   ORTHOBATCH_INLINE bool run(const JacobiProblem<Scalar>& problem) {
+    const bool can_defer =
+        is_worth_deferring(rung.groups == Rung::Groups::One ? slots : problem.shape.columns);
     bool active = true;
     for (int sweeps = 0;; ++sweeps) {
       measure_norms(problem.settings.norm_margin);
@@ -32,7 +35,7 @@ class RegisterSweeps {
         freeze_collapsed();
       }
       if (!seat_.any_in_step(active) || sweeps == problem.settings.max_sweeps) break;
-      SweepControl<Real> control(problem.settings, active);
+      SweepControl<Real> control(problem.settings, active, can_defer ? deferred_level(active) : Real(0));
       sweep(control, active);
       active = seat_.any_in_matrix(control.unsettled());
     }
@@ -74,7 +77,9 @@ class RegisterSweeps {
       inverses[slot] = inverse_norm(columns_[slot].state.squared_norm);
       largest_inverse = larger(largest_inverse, inverses[slot]);
     }
-    collapse_ = CollapseRule<Real>(seat_.reduce_groups(largest_inverse, Largest{}), matrix_columns);
+    const Real smallest = smallest_norm(seat_.reduce_groups(largest_inverse, Largest{}));
+    collapse_ = CollapseRule<Real>(smallest, matrix_columns);
+    deferral_ = Deferral<Real>(smallest);
 
     const auto sizes_of = [&](int group) {
       return seat_.template at<Real>() + seat_.thread_in(group) * (rows | 1);
@@ -124,6 +129,22 @@ class RegisterSweeps {
       Real& squared_norm = columns_[slot].state.squared_norm;
       if (collapse_.suspects(squared_norm) && signals[slot] <= 0) squared_norm = 0;
     }
+  }
+
+  ORTHOBATCH_INLINE Real deferred_level(bool active) {
+    bool sinking = false;
+    ORTHOBATCH_UNROLL
+    for (int slot = 0; slot < slots; ++slot)
+      sinking |= deferral_.is_sinking(columns_[slot].state.squared_norm);
+    if (!seat_.any_in_step(sinking)) return 0;
+
+    bool gap_filled = false;
+    ORTHOBATCH_UNROLL
+    for (int slot = 0; slot < slots; ++slot)
+      gap_filled |= deferral_.fills_gap(columns_[slot].state.squared_norm);
+    sinking = seat_.any_in_matrix(sinking);
+    gap_filled = seat_.any_in_matrix(gap_filled);
+    return deferral_.take_level(active && sinking && !gap_filled);
   }
 
   ORTHOBATCH_INLINE void sweep(SweepControl<Real>& control, bool active) {
@@ -176,6 +197,7 @@ class RegisterSweeps {
   const RegisterSeat<Team>& seat_;
   Column (&columns_)[slots];
   CollapseRule<Real> collapse_{};
+  Deferral<Real> deferral_{};
 };
 
 }  // namespace orthobatch::detail

@@ -41,11 +41,14 @@ class SweepControl {
   using Mask = MaskOf<Real>;
 
  public:
-  /// A matrix that is not `active` gets identity rotations, which keep its bits.
+  /// A matrix that is not `active` gets identity rotations, which keep its bits. So does a pair whose
+  /// squared norms are both below `deferred_level`.
   template <class Settings>
-  ORTHOBATCH_INLINE SweepControl(const Settings& settings, const Mask& active)
+  ORTHOBATCH_INLINE SweepControl(const Settings& settings, const Mask& active, const Real& deferred_level)
       : sensitivity_(select(active, Real(settings.inverse_squared_tolerance), Real(0))),
-        settling_ratio_(settings.settling_ratio) {}
+        settling_ratio_(settings.settling_ratio),
+        deferred_level_(deferred_level),
+        unsettled_(deferred_level > Real(0)) {}
 
   /// Returns the rotation that makes two columns orthogonal and advances their states. `product` is
   /// first^H second over the stored columns.
@@ -57,7 +60,8 @@ class SweepControl {
     using Size = Rough<Real>;
     const Size low = Size(first.squared_norm).smaller_of(Size(second.squared_norm));
     const Size high = Size(first.squared_norm).larger_of(Size(second.squared_norm));
-    const Real scale = select(low > Size(0), power_reciprocal(high.value()), Real(0));
+    const Real scale =
+        select(low > Size(0) && high > deferred_level_, power_reciprocal(high.value()), Real(0));
     const Real half_gap = (second.squared_norm - first.squared_norm) * scale * Real(0.5);
     const Number scaled = product * scale;
     const Number for_first = scaled * second.weight;
@@ -96,7 +100,8 @@ class SweepControl {
 
   Real sensitivity_;
   Float settling_ratio_;
-  Mask unsettled_{};
+  Rough<Real> deferred_level_;
+  Mask unsettled_;
 };
 
 /// Each rotation may halve a weight, and the stored column grows to match. The scaling target leaves room for

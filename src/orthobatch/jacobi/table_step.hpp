@@ -51,8 +51,8 @@ class TableStep {
         shared_(*reinterpret_cast<TableScratch<Number, block>*>(scratch)) {}
 
   /// Returns true in some thread if another sweep is needed.
-  ORTHOBATCH_INLINE bool run(const JacobiSettings<Real>& settings) {
-    SweepControl<Real> control(settings, true);
+  ORTHOBATCH_INLINE bool run(const JacobiSettings<Real>& settings, Real deferred_level) {
+    SweepControl<Real> control(settings, true, deferred_level);
     over_threads(team_, slots, [&](int slot) {
       shared_.states[slot] =
           index(slot) < store_.columns ? store_.state(index(slot)) : ColumnState<Real>{0, 1};
