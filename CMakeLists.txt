@@ -4,6 +4,8 @@ project(Orthobatch VERSION 0.1.0 DESCRIPTION "Batched matrix factorisations on K
 include(cmake/Scalars.cmake)
 option(ORTHOBATCH_NATIVE "Use every vector instruction of the machine that builds; off for a portable binary" ON)
 option(ORTHOBATCH_PRECOMPILE_HEADERS "Precompile the headers of Kokkos and GoogleTest, in a CPU build" OFF)
+set(ORTHOBATCH_UNTUNED_FILES "$ENV{ORTHOBATCH_UNTUNED_FILES}" CACHE STRING
+    "A regular expression for the generated files that get no forced inlining, and so compile faster and run slower")
 option(ORTHOBATCH_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 
 # These belong to the top project. Declaring them below it would change their defaults there.

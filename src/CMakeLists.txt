@@ -21,6 +21,10 @@ function(add_instance target pattern name)
   string(MAKE_C_IDENTIFIER ${name} name)
   configure_file(orthobatch/${pattern}_instance.cpp.in instances/${name}.cpp @ONLY)
   target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/instances/${name}.cpp)
+  if(ORTHOBATCH_UNTUNED_FILES AND name MATCHES "${ORTHOBATCH_UNTUNED_FILES}")
+    set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/instances/${name}.cpp PROPERTIES
+                                COMPILE_DEFINITIONS ORTHOBATCH_NO_UNROLL)
+  endif()
 endfunction()
 
 function(set_library_options target)
