@@ -111,6 +111,7 @@ class QrSolver : public Solver {
     std::vector<testing::QrResult> results = read(sample.indices);
     const Matrices packed = takes_factors() ? arrays.input.read(sample.indices) : Matrices{};
     std::vector<testing::QrResult> factors;
+    factors.reserve(packed.size());
     for (std::size_t i = 0; i < packed.size(); ++i) factors.push_back({packed[i], results[i].tau});
     return [&sample, results = std::move(results), factors = std::move(factors)] {
       return sample.errors(results, factors);
