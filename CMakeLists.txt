@@ -4,8 +4,6 @@ project(Orthobatch VERSION 0.1.0 DESCRIPTION "Batched matrix factorisations on K
 include(cmake/Scalars.cmake)
 option(ORTHOBATCH_NATIVE "Use every vector instruction of the machine that builds; off for a portable binary" ON)
 option(ORTHOBATCH_PRECOMPILE_HEADERS "Precompile the headers of Kokkos and GoogleTest, in a CPU build" OFF)
-set(ORTHOBATCH_UNTUNED_FILES "$ENV{ORTHOBATCH_UNTUNED_FILES}" CACHE STRING
-    "A regular expression for the generated files that get no forced inlining, and so compile faster and run slower")
 option(ORTHOBATCH_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 
 # These belong to the top project. Declaring them below it would change their defaults there.
@@ -13,6 +11,7 @@ if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_SHARED_LIBS "Build shared libraries" OFF)
   option(BUILD_TESTING "Build the tests, benchmarks and examples" ${ORTHOBATCH_ALL_SCALARS})
   option(ORTHOBATCH_BENCHMARKS "Build the benchmarks with the tests" ON)
+  option(ORTHOBATCH_EXAMPLES "Build the examples with the tests" ON)
   if(BUILD_TESTING AND NOT ORTHOBATCH_ALL_SCALARS)
     message(FATAL_ERROR "The tests need all four scalars, but ORTHOBATCH_SCALARS is '${ORTHOBATCH_SCALARS}'. "
                         "Set BUILD_TESTING to OFF.")
@@ -43,5 +42,7 @@ if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
   if(ORTHOBATCH_BENCHMARKS)
     add_subdirectory(perf_tests)
   endif()
-  add_subdirectory(example)
+  if(ORTHOBATCH_EXAMPLES)
+    add_subdirectory(example)
+  endif()
 endif()

@@ -4,7 +4,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/../scripts/common.sh"
 sid=${ORTHOBATCH_SID_ROOT:-/var/tmp/orthobatch-sid}
 
 in_sid() {
-  as_root chroot "$sid" /usr/bin/env -i PATH=/usr/sbin:/usr/bin DEBIAN_FRONTEND=noninteractive "$@"
+  as_root chroot "$sid" /usr/bin/env -i PATH=/usr/sbin:/usr/bin DEBIAN_FRONTEND=noninteractive \
+    GLIBC_TUNABLES="${GLIBC_TUNABLES:-}" "$@"
 }
 
 if [ ! -e "$sid/bootstrapped" ]; then

@@ -1,5 +1,12 @@
 include(CheckCXXCompilerFlag)
 
+# A quick build is for tests alone. It isn't cached, so that a later benchmark in its folder gets tuned code.
+set(ORTHOBATCH_QUICK_BUILD OFF)
+if("$ENV{ORTHOBATCH_QUICK_BUILD}" AND NOT ORTHOBATCH_GPU)
+  set(ORTHOBATCH_QUICK_BUILD ON)
+endif()
+set(ORTHOBATCH_UNTUNED_OPTIONS -O1 -DORTHOBATCH_NO_UNROLL)
+
 # Warnings for the project's own targets. They never reach users' code.
 function(orthobatch_warn target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers

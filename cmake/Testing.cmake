@@ -12,6 +12,8 @@ if(CMAKE_Fortran_COMPILER)
   enable_language(Fortran)
 endif()
 
+string(REGEX MATCH "-fsanitize=address,undefined" ORTHOBATCH_SANITIZED "${CMAKE_CXX_FLAGS}")
+
 # Lets Open MPI 4 and 5 start in a container and on few cores. MPI's own leaks would fail a sanitized run.
 set(ORTHOBATCH_MPI_TEST_ENVIRONMENT
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
@@ -41,6 +43,13 @@ endfunction()
 function(orthobatch_test_options target)
   orthobatch_warn(${target})
   orthobatch_group_files(${target})
+  if(NOT ORTHOBATCH_GPU)
+    target_compile_definitions(${target} PRIVATE ORTHOBATCH_NO_UNROLL)
+  endif()
+  if(ORTHOBATCH_SANITIZED)
+    # The tests' own code keeps the checks of the heap. The others would more than double its compile time.
+    target_compile_options(${target} PRIVATE -fno-sanitize=undefined --param=asan-stack=0)
+  endif()
   if(CMAKE_BUILD_TYPE STREQUAL Release)
     target_compile_options(${target} PRIVATE -O1)
   endif()

@@ -1,4 +1,7 @@
 find_package(benchmark 1.7 REQUIRED)
+if(ORTHOBATCH_QUICK_BUILD)
+  add_compile_options(${ORTHOBATCH_UNTUNED_OPTIONS})
+endif()
 
 add_library(orthobatch_solvers STATIC cases.cpp cluster.cpp drawn_cases.cpp ours.cpp program.cpp ranks.cpp report.cpp
             solver.cpp)

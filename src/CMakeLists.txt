@@ -17,13 +17,16 @@ add_library(orthobatch
   orthobatch/plan/svd_schedule.cpp)
 add_library(Orthobatch::orthobatch ALIAS orthobatch)
 
+# The factorisations in float and in complex double. The examples have tuned solvers of their own.
+set(tuned_in_a_quick_build "^(svd|qr|bidiagonal)_.*(Space_float|complex_double_)$")
+
 function(add_instance target pattern name)
   string(MAKE_C_IDENTIFIER ${name} name)
   configure_file(orthobatch/${pattern}_instance.cpp.in instances/${name}.cpp @ONLY)
   target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/instances/${name}.cpp)
-  if(ORTHOBATCH_UNTUNED_FILES AND name MATCHES "${ORTHOBATCH_UNTUNED_FILES}")
+  if(ORTHOBATCH_QUICK_BUILD AND NOT name MATCHES "${tuned_in_a_quick_build}")
     set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/instances/${name}.cpp PROPERTIES
-                                COMPILE_DEFINITIONS ORTHOBATCH_NO_UNROLL)
+                                COMPILE_OPTIONS "${ORTHOBATCH_UNTUNED_OPTIONS}")
   endif()
 endfunction()
 
