@@ -6,7 +6,7 @@ add_library(orthobatch_reference STATIC support/contract.cpp support/families.cp
 target_include_directories(orthobatch_reference PUBLIC . ${PROJECT_SOURCE_DIR}/src)
 orthobatch_warn(orthobatch_reference)
 orthobatch_optimise(orthobatch_reference)
-if(ORTHOBATCH_SANITIZED)
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   target_compile_options(orthobatch_reference PRIVATE -O2 -fno-sanitize=all)  # It would take most of the tests' time.
 endif()
 
